@@ -1,0 +1,1 @@
+"""Find and fix wrong image tags as fast as you can look."""

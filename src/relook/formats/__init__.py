@@ -1,0 +1,1 @@
+"""Tag formats, each with read and write."""

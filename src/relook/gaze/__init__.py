@@ -1,0 +1,1 @@
+"""Tracker files and live sources, fixations and relevance."""

@@ -1,0 +1,1 @@
+"""Decoding, thumbnails, encoders and the feature cache."""

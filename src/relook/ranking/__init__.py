@@ -1,0 +1,1 @@
+"""Rankers, suggestions, the automatic tagger and errors left."""

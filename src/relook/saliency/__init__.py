@@ -1,0 +1,1 @@
+"""Universal and personal saliency maps."""

@@ -1,0 +1,1 @@
+"""Simulated reviewers, the three-variant experiment and its statistics."""
