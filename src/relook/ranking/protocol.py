@@ -16,6 +16,8 @@ class Ranked:
     items: IntArray
     tags: IntArray
     probabilities: FloatArray
+    bundles: IntArray | None = None
+    """Cards with the same number are near-duplicates. They are adjacent here, and belong on one page."""
 
 
 class Ranker(Protocol):
