@@ -27,6 +27,8 @@ class Card:
     """The item's place in the collection."""
     machine_tagged: bool = False
     """The tag came from Relook's own tagger, and nobody has confirmed it."""
+    second_look: bool = False
+    """It was stared at and then passed, so it is asked once more."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,3 @@
+from relook.cli.app import main
+
+main()

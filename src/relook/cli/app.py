@@ -1,0 +1,39 @@
+"""The `relook` command. Command modules import their work lazily, so that `--help` is instant."""
+
+import sys
+
+import typer
+
+from relook.cli import export, gaze, hear, index, rename, saliency, simulate, status, study, suspects, tag
+from relook.cli.console import say
+from relook.core.errors import RelookError
+
+app = typer.Typer(
+    help="Find and fix wrong image tags as fast as you can look.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(index.index)
+app.command()(suspects.suspects)
+app.command()(status.status)
+app.command()(export.export)
+app.command()(rename.rename)
+app.command()(tag.tag)
+app.command()(simulate.simulate)
+app.command()(hear.hear)
+app.add_typer(gaze.app, name="gaze")
+app.add_typer(saliency.app, name="saliency")
+app.add_typer(study.app, name="study")
+
+
+def main() -> None:
+    try:
+        app(prog_name="relook")
+    except RelookError as error:
+        say(str(error))
+        sys.exit(1)
+    except OSError as error:
+        say(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+        sys.exit(1)

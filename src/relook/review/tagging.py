@@ -1,0 +1,54 @@
+"""First tags for items that have none."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from relook.core.errors import RelookError
+from relook.core.evidence import Evidence
+from relook.core.progress import Progress
+from relook.images.indexer import Indexer
+from relook.review.queue import Queue, tag_matrix
+
+EXAMPLES_A_TAG = 20
+"""The image-text model sees this many of each tag's images, beside all the untagged ones."""
+
+
+def propose(
+    queue: Queue,
+    indexer: Indexer | None,
+    evidence: Callable[[Sequence[str]], Evidence],
+    vocabulary: Sequence[str] | None,
+    several: bool | None,
+    progress: Progress,
+) -> dict[str, list[str]]:
+    """Tags for each untagged item on which nobody has decided. Call after the first pass."""
+    from relook.ranking.tagger import tag_items
+
+    with queue.lock:
+        ledger = queue.ledger
+        names = list(dict.fromkeys(vocabulary or queue.vocabulary))
+        now = [ledger.state(index).tags for index in range(len(ledger.collection))]
+        untagged = [index for index, tags in enumerate(now) if not tags and not ledger.steps.get(index)]
+    if not untagged:
+        return {}
+    if not names:
+        raise RelookError(
+            "No image has a tag to learn from. Pass --vocabulary with a file of tags, one a line."
+        )
+    ids = {name: index for index, name in enumerate(names)}
+    given = tag_matrix([[tag for tag in tags if tag in ids] for tags in now], ids)
+    if indexer is not None:
+        by_tag = given.tocsc()
+        examples = [rows[:EXAMPLES_A_TAG] for rows in np.split(by_tag.indices, by_tag.indptr[1:-1])]
+        indexer.name_tags(names)
+        indexer.second_pass(np.concatenate([untagged, *examples]).astype(int), progress)
+    if ledger.collection.one_tag:
+        several = False
+    tagged = tag_items(given, evidence(names), several)
+    return {
+        ledger.collection.items[i]: [
+            names[t] for t in tagged.indices[tagged.indptr[i] : tagged.indptr[i + 1]]
+        ]
+        for i in untagged
+    }

@@ -1,0 +1,40 @@
+"""What counts as a tag, and which tags are the same word spelled twice."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Container, Iterable
+
+from relook.core.errors import RelookError
+
+MAX_TAG_LENGTH = 500
+MAX_TAGS_AN_ITEM = 10_000
+
+
+def clean_tags(tags: Iterable[str] | str, known: Container[str]) -> tuple[str, ...]:
+    """A reviewer's tags, trimmed and without repeats. Those that the collection has pass as they are."""
+    tags = [tags] if isinstance(tags, str) else list(tags)
+    if len(tags) > MAX_TAGS_AN_ITEM:
+        raise RelookError(f"An item may have at most {MAX_TAGS_AN_ITEM:,} tags.")
+    return tuple(dict.fromkeys(tag if isinstance(tag, str) and tag in known else _new(tag) for tag in tags))
+
+
+def _new(tag: object) -> str:
+    if not isinstance(tag, str) or not tag.strip():
+        raise RelookError(f"A tag must be text that is not empty, and {tag!r} is not.")
+    if len(tag) > MAX_TAG_LENGTH:
+        raise RelookError(f'The tag "{tag[:30]}..." is longer than {MAX_TAG_LENGTH} characters.')
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in tag.strip()):
+        raise RelookError(f"The tag {tag!r} holds a control character. Type it again without.")
+    return tag.strip()
+
+
+def look_alikes(tags: Iterable[str]) -> list[list[str]]:
+    """Sets of tags that differ only in case, spacing or how an accent is stored. Order is kept."""
+    sets = defaultdict(list)
+    for tag in tags:
+        # A hyphen separates words only between letters: "-1" is not "1".
+        sets[
+            re.sub(r"[\s_]+|(?<=[^\W\d])-(?=[^\W\d])", "", unicodedata.normalize("NFC", tag).casefold())
+        ].append(tag)
+    return [members for members in sets.values() if len(members) > 1]
