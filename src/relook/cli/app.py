@@ -29,11 +29,15 @@ app.add_typer(study.app, name="study")
 
 
 def main() -> None:
+    """A mistake of the user's ends as one line on standard error, and a failing status."""
+    # File names that are not UTF-8 go out as the bytes they came in as.
+    sys.stdout.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]
     try:
-        app(prog_name="relook")
+        sys.exit(app(prog_name="relook", standalone_mode=False))
+    except typer.TyperException as error:
+        say(error.format_message())
+        sys.exit(error.exit_code)
     except RelookError as error:
-        say(str(error))
-        sys.exit(1)
+        sys.exit(str(error))
     except OSError as error:
-        say(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
-        sys.exit(1)
+        sys.exit(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")

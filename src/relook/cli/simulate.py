@@ -37,7 +37,8 @@ def simulate(
         print(json.dumps({"reviewer": "simulated", "ranker": ranker, **asdict(outcome)}))
         return
     print(
-        f"A simulated reviewer fixed {outcome.errors_fixed:,} of {outcome.errors:,} errors in {outcome.cards_seen:,} cards."
+        f"A simulated reviewer fixed {outcome.errors_fixed:,} of {outcome.errors:,} errors "
+        f"in {outcome.cards_seen:,} cards."
     )
     if outcome.wasted_looks is None:
         print("No card was left before 90% of the errors were fixed.")

@@ -58,6 +58,7 @@ def _lines(status: "Status") -> Iterator[str]:
     for tags in status.look_alikes[:LISTED]:
         yield f"Same word:     {', '.join(map(repr, tags))}. `relook rename` merges them."
     for conflict in status.conflicts[:LISTED]:
-        yield f"Conflict:      {conflict.item}: {conflict.reason} It has {conflict.source}; the review says {conflict.tags}."
+        yield f"Conflict:      {conflict.item}: {conflict.reason}"
+        yield f"               It has {conflict.source}; the review says {conflict.tags}, and that stands."
     if len(status.conflicts) > LISTED:
         yield f"               ... {len(status.conflicts):,} in all. --json lists them."

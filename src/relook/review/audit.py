@@ -28,7 +28,8 @@ class AuditBound:
     def __str__(self) -> str:
         percent = np.floor(self.rate * 1000 + 1) / 10
         share = f"under {percent:g}% of tags are wrong" if self.wrong_at_most else "no tag is wrong"
-        return f"With {self.confidence:.0%} confidence, {share} ({self.found} found in {self.sampled:,} sampled)."
+        sample = f"{self.found:,} found in {self.sampled:,} sampled"
+        return f"With {self.confidence:.0%} confidence, {share} ({sample})."
 
 
 def unchecked(queue: Queue, seed: int) -> tuple[IntArray, IntArray]:

@@ -82,7 +82,7 @@ class Review:
     def page_of(
         self, questions: Iterable[tuple[str, str]], id: str | None = None, as_of: int | None = None
     ) -> Page:
-        """A page of these (item, tag) cards. With `id` and `as_of`, one that a browser kept over a restart."""
+        """A page of these (item, tag) cards. With `id` and `as_of`, one kept over a restart."""
         with self._queue.lock:
             self._queue.sync()
             asked = [Question(self._ledger.index(item), tag, float("nan")) for item, tag in questions]
@@ -134,7 +134,7 @@ class Review:
                     log.append(self._action(page, rows, gaze))
                 elif sent is None or not self._repeats(sent, rows):
                     raise StalePageError(
-                        "Some of these cards were answered elsewhere since the page was shown. Nothing was saved."
+                        "Some of these cards were answered elsewhere meanwhile. Nothing was saved."
                     )
             if self._page is None or self._page.id == page.id:
                 self.release()

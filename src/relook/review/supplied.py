@@ -39,7 +39,7 @@ def read_vectors(features: "np.ndarray | str | PathLike[str]", collection: Colle
     name, values = _array(features)
     if values.ndim != 2 or values.dtype.kind not in "fiub" or not 0 < values.shape[1] <= MAX_DIMENSIONS:
         raise RelookError(
-            f"{name} must be a table of numbers with one row an image and at most {MAX_DIMENSIONS:,} columns, "
+            f"{name} must hold numbers, in one row an image and at most {MAX_DIMENSIONS:,} columns, "
             f"not {values.dtype} of shape {values.shape}."
         )
     if len(values) != len(collection):
