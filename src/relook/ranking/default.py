@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit, softmax
 
-from relook.core.arrays import IntArray
+from relook.core.arrays import FloatArray, IntArray
 from relook.core.cards import ErrorsLeft
 from relook.core.evidence import Evidence, Feedback
 from relook.ranking.open_cards import OpenCards
@@ -42,6 +42,9 @@ class DefaultRanker:
             items, tags = items[tags == tag], tags[tags == tag]
         order = np.argsort(-self._error[items, tags], kind="stable")[:count]
         return Ranked(items[order], tags[order], self._error[items, tags][order])
+
+    def probabilities(self, items: IntArray, tags: IntArray) -> FloatArray:
+        return np.maximum(self._error[items, np.minimum(tags, self._error.shape[1] - 1)], 0)
 
     def suggest(self, items: IntArray, count: int) -> list[list[int]]:
         orders = np.argsort(-self._belief[items], axis=1)

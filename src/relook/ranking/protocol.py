@@ -35,5 +35,8 @@ class Ranker(Protocol):
     def top(self, count: int, tag: int | None = None) -> Ranked:
         """The first `count` open cards, of one tag or of all. Fewer only if no more are left."""
 
+    def probabilities(self, items: IntArray, tags: IntArray) -> FloatArray:
+        """That each of these cards needs a change. They need not be open, and their tags may be new."""
+
     def suggest(self, items: IntArray, count: int) -> list[list[int]]:
         """For each item, up to `count` likely tags that it lacks now, best first."""

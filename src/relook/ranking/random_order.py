@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
-from relook.core.arrays import IntArray
+from relook.core.arrays import FloatArray, IntArray
 from relook.core.evidence import Evidence, Feedback
 from relook.ranking.open_cards import OpenCards
 from relook.ranking.protocol import Ranked
@@ -71,7 +71,10 @@ class RandomRanker:
             if found.shape[1] >= count:
                 break
         items, tags = found[:, :count]
-        return Ranked(items, tags, np.full(len(items), self._error_rate))
+        return Ranked(items, tags, self.probabilities(items, tags))
+
+    def probabilities(self, items: IntArray, tags: IntArray) -> FloatArray:
+        return np.full(len(items), self._error_rate)
 
     def suggest(self, items: IntArray, count: int) -> list[list[int]]:
         """The commonest tags: this ranker never looks at an image."""
