@@ -6,7 +6,7 @@ import socket
 import threading
 import time
 import webbrowser
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
@@ -108,8 +108,12 @@ def serve(
     *,
     reviewers: Sequence[str] = (),
     public_url: str | None = None,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> None:
-    """Prints the page's address, or each reviewer's, and serves until Ctrl-C or `app.state.stop()`."""
+    """Prints the page's address, or each reviewer's, and serves until Ctrl-C or `app.state.stop()`.
+
+    `meanwhile` is called once the page is up. If it raises, the server stops.
+    """
     with running(app, host, port, reviewers=reviewers, public_url=public_url) as server:
         alone = len(server.tokens) == 1
         for name in server.tokens:
@@ -118,6 +122,7 @@ def serve(
             # Some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
         with suppress(KeyboardInterrupt):
+            meanwhile()
             server.wait()
 
 

@@ -1,0 +1,67 @@
+/** What voice and gaze may do on the page. Each is a module whose `start(review)` is called with this. */
+
+import { openChooser } from "./chooser.js";
+import { cardOf, scroller } from "./grid.js";
+import { BINDINGS } from "./keys.js";
+import { addTag, markOf, removeTag, setTag, skip } from "./marks.js";
+import { notice } from "./notices.js";
+import { cards, on, state, vocabulary } from "./state.js";
+import { save, submitHooks, undo } from "./turning.js";
+
+/** @typedef {import("./state.js").Card} Card */
+
+/** @type {(() => Card | null)[]} */
+const pointers = [];
+
+const review = {
+  scroller,
+  cards,
+  on,
+  setTag,
+  addTag,
+  removeTag,
+  skip,
+  undo,
+  nextPage: save,
+  offer: openChooser,
+
+  /** @returns {string | null} */
+  get pageId() {
+    return state.page?.id ?? null;
+  },
+  get vocabulary() {
+    return vocabulary();
+  },
+  /** A dialog is open, or a save is under way. */
+  get busy() {
+    return state.turning || Boolean(document.querySelector("dialog[open]"));
+  },
+  /** Puts a control in the bar. @param {HTMLElement} element */
+  toolbar: (element) => document.getElementById("extensions").append(element),
+  /** @param {Card} card */
+  isMarked: (card) => Boolean(markOf(card)),
+  /** The card that is looked at, or else pointed at or focused. @returns {Card | null} */
+  indicated: () => pointers.map((pointer) => pointer()).find(Boolean) ?? state.indicated,
+  /** Adds a source that `indicated` asks first. @param {() => Card | null} pointer */
+  pointWith: (pointer) => pointers.push(pointer),
+  /** @param {number} x @param {number} y in client pixels @returns {Card | null} */
+  cardAt: (x, y) => cardOf(document.elementFromPoint(x, y)),
+  /** A line on a card. Empty text clears it. @param {Card} card @param {string} text */
+  note: (card, text) => (card.element.querySelector(".note").textContent = text),
+  /** Adds `unseen`, `second_look` and `gaze` to each save. @param {(typeof submitHooks)[number]} hook */
+  beforeSubmit: (hook) => submitHooks.push(hook),
+  /** @param {{key: string, label: string, down: () => void, up?: () => void}} binding */
+  key: ({ key, ...binding }) => BINDINGS["The review"].push({ keys: [key], ...binding }),
+};
+
+/** @param {string[]} modules paths under static/ */
+export function startExtensions(modules) {
+  for (const path of modules) {
+    import(`../${path}`)
+      .then((module) => module.start(review))
+      .catch((error) => {
+        notice("extension", `Part of the page could not start (${path}): ${error.message}`);
+        reportError(error);
+      });
+  }
+}

@@ -1,0 +1,134 @@
+/** The page of cards: groups under their questions, sized to the window. */
+
+import { fill, h } from "../base/dom.js";
+import { buildCard, pictureOf } from "./card.js";
+import { glyph } from "./icons.js";
+import { acceptGroup, markOf } from "./marks.js";
+import { pack } from "./packing.js";
+import { aspectOf, thumbnail } from "./pictures.js";
+import { cards, emit, on, oneTag, state } from "./state.js";
+import { question } from "./words.js";
+import { showExamples } from "./zoom.js";
+
+/** @typedef {import("./state.js").Card} Card @typedef {import("./state.js").Group} Group */
+
+export const scroller = document.getElementById("cards");
+
+const MARGIN = 12;
+const PICTURE_HEIGHTS = [112, 360];
+/** Narrower or wider pictures are shown whole, inside a frame of this shape. */
+const ASPECTS = [0.72, 2.4];
+const METRICS = {
+  gap: 8,
+  groupGap: 10,
+  groupWidth: 244,
+  header: (pictureHeight) => Math.round(Math.min(76, Math.max(48, pictureHeight * 0.32))),
+};
+
+/** @type {HTMLElement[]} one for each of the page's groups */
+let sections = [];
+/** The reviewer's own least height for a picture, in pixels. */
+let wantedHeight = 0;
+let pictureHeight = 0;
+
+/** @param {Group} group */
+function acceptLabel(group) {
+  if (group.cards.every(markOf)) return "Clear marks";
+  if (group.problem === "missing") return "Add to all";
+  return oneTag() ? "Accept suggestions" : "Remove from all";
+}
+
+/** @param {Group} group @param {HTMLElement} section */
+function labelAccept(group, section) {
+  const button = section.querySelector(".accept");
+  const label = acceptLabel(group);
+  button.title = `${label} (A)`;
+  button.setAttribute("aria-label", `${label}: ${group.tag}`);
+  fill(button, glyph(group.cards.every(markOf) ? "close" : "accept"), h("span", {}, label));
+}
+
+/** @param {Group} group @param {number} place */
+function buildGroup(group, place) {
+  group.cards.forEach(buildCard);
+  const typical = `Typical examples of ${group.tag}`;
+  const examples = h(
+    "button",
+    { class: "examples", tabindex: -1, title: `${typical} (E)`, "aria-label": typical, onclick: () => showExamples(group) },
+    group.examples.map((id) => thumbnail(id, { onerror: (event) => event.target.remove() })),
+  );
+  const section = h(
+    "section",
+    { class: `group ${group.problem}`, role: "group", "aria-labelledby": `question-${place}` },
+    h(
+      "header",
+      {},
+      h("h2", { id: `question-${place}`, title: group.tag }, question(group), " ", h("b", {}, group.tag), "?"),
+      group.examples.length > 0 && examples,
+      h("button", { class: "accept quiet", tabindex: -1, onclick: () => acceptGroup(group) }),
+    ),
+    h("div", { class: "pictures" }, group.cards.map((card) => card.element)),
+  );
+  labelAccept(group, section);
+  return section;
+}
+
+function arrange() {
+  if (!state.page) return;
+  const { groups } = state.page;
+  const shape = (card) => Math.min(ASPECTS[1], Math.max(ASPECTS[0], aspectOf(card.id) ?? 4 / 3));
+  const aspects = groups.map((group) => group.cards.map(shape));
+  const metrics = { ...METRICS, caption: oneTag() ? 18 : 0 };
+  const room = { width: scroller.clientWidth - 2 * MARGIN, height: scroller.clientHeight - 2 * MARGIN };
+  const packing = pack(aspects, room, wantedHeight ? [wantedHeight, wantedHeight] : PICTURE_HEIGHTS, metrics);
+  pictureHeight = packing.pictureHeight;
+
+  const lengths = { ...metrics, header: metrics.header(pictureHeight), picture: pictureHeight, margin: MARGIN };
+  for (const [name, pixels] of Object.entries(lengths)) scroller.style.setProperty(`--${name}`, `${pixels}px`);
+  scroller.classList.toggle("captioned", metrics.caption > 0);
+  for (const card of cards()) card.element.style.width = `${Math.floor(shape(card) * pictureHeight)}px`;
+  const placed = ({ group, width }) => {
+    sections[group].style.flexBasis = `${width}px`;
+    return sections[group];
+  };
+  const focused = document.activeElement;
+  fill(scroller, packing.shelves.map((shelf) => h("div", { class: "shelf" }, shelf.map(placed))));
+  if (scroller.contains(focused)) focused.focus({ preventScroll: true });
+  noteSeen();
+}
+
+/** Makes pictures larger or smaller by a factor. Zero fits them to the window again. @param {number} factor */
+export function resizePictures(factor) {
+  wantedHeight = factor && Math.round(Math.min(480, Math.max(64, pictureHeight * factor)));
+  arrange();
+}
+
+/** Records the cards that are on screen with their picture. Only those can be confirmed. */
+export function noteSeen() {
+  const view = scroller.getBoundingClientRect();
+  for (const card of cards()) {
+    const image = pictureOf(card).querySelector("img");
+    const { top, bottom, height } = pictureOf(card).getBoundingClientRect();
+    const visible = Math.min(bottom, view.bottom) - Math.max(top, view.top);
+    if (image?.naturalWidth && visible >= 0.6 * Math.min(height, view.height)) state.seen.add(card.id);
+  }
+  emit("seen");
+}
+
+/** @param {Element | null} element @returns {Card | null} */
+export const cardOf = (element) => cards().find((card) => card.element.contains(element)) ?? null;
+
+/** The cards in reading order. */
+export const cardsInOrder = () => [...scroller.querySelectorAll(".card")].map(cardOf);
+
+on("page", () => {
+  if (!state.waiting) scroller.dataset.page = state.page?.id ?? "";
+  sections = state.page?.groups.map(buildGroup) ?? [];
+  arrange();
+  scroller.scrollTop = 0;
+  state.seen.clear();
+  noteSeen();
+});
+on("mark", () => sections.forEach((section, place) => labelAccept(state.page.groups[place], section)));
+scroller.addEventListener("scroll", noteSeen, { passive: true });
+scroller.addEventListener("load", noteSeen, { capture: true });
+new ResizeObserver(() => requestAnimationFrame(arrange)).observe(scroller);
