@@ -1,0 +1,1 @@
+"""Encoders turn images into vectors. `table` finds one by name."""

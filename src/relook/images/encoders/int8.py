@@ -1,0 +1,67 @@
+"""DINOv2 and SigLIP on the CPU, through ONNX Runtime.
+
+Images go through one at a time. Activations are scaled to 8 bits as they come, so in a batch each image's
+vector would depend on the others.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from relook.core.arrays import FloatArray
+from relook.images.encoders import towers
+from relook.images.encoders.checkpoint import Checkpoint
+from relook.images.encoders.grid import cut, resized_positions
+
+
+class Int8Model:
+    """With `layers`, a DINOv2 stops early and gives those layers. `threads` work on each image."""
+
+    def __init__(self, checkpoint: Checkpoint, layers: Sequence[int] = (), threads: int | None = 1) -> None:
+        self._checkpoint = checkpoint
+        self._layers = list(layers)
+        self._threads = threads
+
+    def layers(self, pixels: np.ndarray) -> FloatArray:
+        """For uint8 (images, height, width, 3), an array of (images, layers, 1 + patches, channels)."""
+        session, patch, positions = self._vision
+        placed = positions(pixels.shape[1] // patch, pixels.shape[2] // patch)
+        runs = (session.run(None, {"patches": cut(image, patch), "positions": placed}) for image in pixels)
+        return np.stack([np.concatenate(outputs) for outputs in runs])
+
+    def images(self, pixels: np.ndarray) -> tuple[FloatArray, FloatArray]:
+        """Each image's vector, and the mean and maximum of its patch tokens, joined."""
+        tokens = self.layers(pixels)[:, -1]
+        return tokens[:, 0], np.hstack([tokens[:, 1:].mean(axis=1), tokens[:, 1:].max(axis=1)])
+
+    def texts(self, texts: Sequence[str]) -> FloatArray:
+        from tokenizers import Tokenizer
+
+        checkpoint = self._checkpoint
+        session = checkpoint.session("text", partial(towers.siglip_text, checkpoint), threads=None)
+        tokenizer = Tokenizer.from_file(str(checkpoint.folder / "tokenizer.json"))
+        # SigLIP reads its answer off the last position, so texts are padded just as they were in training.
+        length = len(checkpoint.tensor("text_model.embeddings.position_embedding.weight"))
+        pad = checkpoint.settings("tokenizer_config.json")["pad_token"]
+        tokenizer.enable_truncation(length)
+        tokenizer.enable_padding(length=length, pad_id=tokenizer.token_to_id(pad), pad_token=pad)
+        table = "text_model.embeddings.token_embedding.weight"
+        embedded = (checkpoint.rows(table, tokenizer.encode(text).ids) for text in texts)
+        return np.concatenate([session.run(None, {"words": words[None]})[0] for words in embedded])
+
+    @cached_property
+    def _vision(self) -> tuple[Any, int, Any]:
+        checkpoint = self._checkpoint
+        if checkpoint.kind == "dinov2":
+            layers = self._layers or [checkpoint.config["num_hidden_layers"]]
+            session = checkpoint.session(
+                f"layers {layers}", partial(towers.dinov2, checkpoint, layers), self._threads
+            )
+            table = checkpoint.tensor("embeddings.position_embeddings")[0, 1:]
+        else:
+            session = checkpoint.session("vision", partial(towers.siglip_vision, checkpoint), self._threads)
+            table = checkpoint.tensor("vision_model.embeddings.position_embedding.weight")
+        positions = lru_cache(maxsize=64)(partial(resized_positions, table))
+        return session, checkpoint.vision.get("patch_size", 16), positions
