@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from relook.cli.console import progress_bars, say
+from relook.cli.gaze_options import Gaze, GazeModel, tracking
+from relook.cli.hear import Aliases, Language, SpeechModel
 from relook.cli.options import PageSize, Ranker, Source, say_unreadable, with_source
 from relook.cli.serving import Host, NoBrowser, Port
 from relook.cli.tag import Several
@@ -30,6 +32,11 @@ def review(
     page_size: PageSize = 24,
     ranker: Ranker = "default",
     several: Several = None,
+    gaze: Gaze = None,
+    gaze_model: GazeModel = None,
+    aliases: Aliases = None,
+    speech_model: SpeechModel = None,
+    language: Language = None,
     reviewer: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Repeat it for a team: each gets a link.")
     ] = None,
@@ -42,11 +49,14 @@ def review(
         _get_ready(project, ranker, several)
         # Only now, so that features are computed while the server's libraries load.
         from relook.web.review_app import review_app
+        from relook.web.voice import VoiceOptions, add_voice
 
         app = review_app(
             project, reviewers=reviewers, page_size=page_size, tag=tag, ranker=ranker, audit=audit
         )
-        open_page(app, project, host, port, no_browser, reviewers=reviewers, public_url=public_url)
+        add_voice(app, project, VoiceOptions(speech_model, language, aliases))
+        with tracking(app, gaze, gaze_model):
+            open_page(app, project, host, port, no_browser, reviewers=reviewers, public_url=public_url)
 
 
 def open_page(
@@ -59,7 +69,7 @@ def open_page(
     reviewers: Sequence[str] = (),
     public_url: str | None = None,
 ) -> None:
-    """Add voice and gaze to the review page, and serve it until Ctrl-C."""
+    """Serve the review page until Ctrl-C."""
     from relook.web.server import serve
 
     serve(
