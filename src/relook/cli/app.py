@@ -4,7 +4,21 @@ import sys
 
 import typer
 
-from relook.cli import export, gaze, hear, index, rename, saliency, simulate, status, study, suspects, tag
+from relook.cli import (
+    demo,
+    export,
+    gaze,
+    hear,
+    index,
+    rename,
+    review,
+    saliency,
+    simulate,
+    status,
+    study,
+    suspects,
+    tag,
+)
 from relook.cli.console import say
 from relook.core.errors import RelookError
 
@@ -15,6 +29,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(demo.demo)
+app.command()(review.review)
 app.command()(index.index)
 app.command()(suspects.suspects)
 app.command()(status.status)

@@ -47,7 +47,8 @@ class Project:
         self.collection = collection
         self.folder = folder
         self._supplied = supplied or Supplied()
-        self._indexer = None if self._supplied.looks else Indexer(collection, settings or IndexSettings())
+        self._settings = settings or IndexSettings()
+        self._indexer = None if self._supplied.looks else Indexer(collection, self._settings)
         self._set_aside: dict[int, str] = {}
         self._log = Log(folder)
         self._ledger = Ledger(
@@ -67,6 +68,20 @@ class Project:
         self._indexing.stop(CLOSE_TIMEOUT_S)
         with self._queue.lock:
             self._log.close()
+
+    def subset(self, indices: Sequence[int], tags: Sequence[tuple[str, ...]]) -> "Project":
+        """A project of just these items, with other tags, whose decisions are not kept."""
+        whole = self.collection
+        part = Collection(
+            whole.root,
+            items=[whole.items[index] for index in indices],
+            files=[whole.files[index] for index in indices],
+            tags=tags,
+            boxes=None if whole.boxes is None else [whole.boxes[index] for index in indices],
+            declared_tags=self.vocabulary,
+            elsewhere={whole.files[index]: whole.path(index) for index in indices},
+        )
+        return Project(part, None, self._settings, self._supplied.subset(indices))
 
     def index(self, quick: bool = False, progress: Progress = silent) -> None:
         """Compute all features now. `quick` stops after the first pass."""

@@ -26,6 +26,11 @@ class Supplied:
     def join(self, computed: Evidence, vocabulary: Sequence[str]) -> Evidence:
         return replace(computed, looks=self.looks or computed.looks, probabilities=self._columns(vocabulary))
 
+    def subset(self, indices: Sequence[int]) -> "Supplied":
+        rows = np.asarray(indices)
+        looks = self.looks and Vectors(self.looks.values[rows], self.looks.ready[rows])
+        return Supplied(looks, None if self.probabilities is None else self.probabilities[rows], self.tags)
+
     def _columns(self, vocabulary: Sequence[str]) -> FloatArray | None:
         if self.probabilities is None or list(vocabulary) == list(self.tags):
             return self.probabilities
