@@ -82,7 +82,7 @@ const tagOption = (card, tag, more = {}) => ({
 function answers({ card, offered }) {
   const wrong = card.problem === "wrong";
   const others = [
-    wrong && { label: `Just remove ${card.tag}`, key: "Del", act: () => marks.removeTag(card) },
+    wrong && { label: "Just remove the tag", key: "Del", act: () => marks.removeTag(card) },
     { label: wrong ? `Keep ${card.tag}` : "No change", act: () => marks.clear(card) },
     { label: "Unsure: skip", act: () => marks.skip(card) },
     { label: "Exclude: junk or duplicate", act: () => marks.exclude(card) },

@@ -15,14 +15,14 @@ import { showExamples } from "./zoom.js";
 export const scroller = document.getElementById("cards");
 
 const MARGIN = 12;
-const PICTURE_HEIGHTS = [112, 360];
+const PICTURE_HEIGHTS = [108, 320];
 /** Narrower or wider pictures are shown whole, inside a frame of this shape. */
 const ASPECTS = [0.72, 2.4];
 const METRICS = {
   gap: 8,
   groupGap: 10,
   groupWidth: 244,
-  header: (pictureHeight) => Math.round(Math.min(76, Math.max(48, pictureHeight * 0.32))),
+  header: (pictureHeight) => Math.round(Math.min(80, Math.max(50, pictureHeight * 0.34))),
 };
 
 /** @type {HTMLElement[]} one for each of the page's groups */
@@ -33,18 +33,19 @@ let pictureHeight = 0;
 
 /** @param {Group} group */
 function acceptLabel(group) {
-  if (group.cards.every(markOf)) return "Clear marks";
-  if (group.problem === "missing") return "Add to all";
-  return oneTag() ? "Accept suggestions" : "Remove from all";
+  if (group.cards.every(markOf)) return ["Clear", " marks"];
+  if (group.problem === "missing") return ["Add", " to all"];
+  return oneTag() ? ["Accept", " suggestions"] : ["Remove", " from all"];
 }
 
 /** @param {Group} group @param {HTMLElement} section */
 function labelAccept(group, section) {
   const button = section.querySelector(".accept");
-  const label = acceptLabel(group);
+  const [verb, rest] = acceptLabel(group);
+  const label = verb + rest;
   button.title = `${label} (A)`;
   button.setAttribute("aria-label", `${label}: ${group.tag}`);
-  fill(button, glyph(group.cards.every(markOf) ? "close" : "accept"), h("span", {}, label));
+  fill(button, glyph(group.cards.every(markOf) ? "close" : "accept"), h("span", {}, verb, h("span", {}, rest)));
 }
 
 /** @param {Group} group @param {number} place */
@@ -54,6 +55,7 @@ function buildGroup(group, place) {
   const examples = h(
     "button",
     { class: "examples", tabindex: -1, title: `${typical} (E)`, "aria-label": typical, onclick: () => showExamples(group) },
+    h("small", {}, "like"),
     group.examples.map((id) => thumbnail(id, { onerror: (event) => event.target.remove() })),
   );
   const section = h(
@@ -82,16 +84,17 @@ function arrange() {
   const packing = pack(aspects, room, wantedHeight ? [wantedHeight, wantedHeight] : PICTURE_HEIGHTS, metrics);
   pictureHeight = packing.pictureHeight;
 
-  const lengths = { ...metrics, header: metrics.header(pictureHeight), picture: pictureHeight, margin: MARGIN };
+  const lengths = { ...metrics, header: metrics.header(pictureHeight), margin: MARGIN };
   for (const [name, pixels] of Object.entries(lengths)) scroller.style.setProperty(`--${name}`, `${pixels}px`);
   scroller.classList.toggle("captioned", metrics.caption > 0);
-  for (const card of cards()) card.element.style.width = `${Math.floor(shape(card) * pictureHeight)}px`;
-  const placed = ({ group, width }) => {
+  const placed = ({ group, width, pictureHeight: height }) => {
+    for (const card of groups[group].cards) card.element.style.width = `${Math.floor(shape(card) * height)}px`;
+    sections[group].style.setProperty("--picture", `${height}px`);
     sections[group].style.flexBasis = `${width}px`;
     return sections[group];
   };
   const focused = document.activeElement;
-  fill(scroller, packing.shelves.map((shelf) => h("div", { class: "shelf" }, shelf.map(placed))));
+  fill(scroller, packing.shelves.map((shelf) => h("div", { class: "shelf" }, shelf.places.map(placed))));
   if (scroller.contains(focused)) focused.focus({ preventScroll: true });
   noteSeen();
 }

@@ -1,6 +1,6 @@
 /**
- * Fits groups of pictures into a window, as large as they can be. Pictures share one height and keep their
- * shapes. Groups stand side by side on shelves. All lengths are in CSS pixels.
+ * Fits groups of pictures into a window, as large as they can be. A group's pictures share one height and
+ * keep their shapes. Groups stand side by side on shelves. All lengths are in CSS pixels.
  *
  * @typedef {object} Metrics
  * @property {number} gap between pictures, and around them inside a group
@@ -9,11 +9,18 @@
  * @property {number} caption the height under each picture
  * @property {(pictureHeight: number) => number} header the height above a group's pictures
  *
- * @typedef {{group: number, width: number}[]} Shelf
+ * @typedef {{group: number, width: number, pictureHeight: number}} Place
+ * @typedef {{height: number, places: Place[]}} Shelf its height is that of its rows of pictures
  * @typedef {{pictureHeight: number, height: number, shelves: Shelf[]}} Packing
  */
 
+/** A group with room to spare has pictures up to this many times as high as the others. */
+const GROWTH = 1.45;
+
 const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+/** @param {number[]} aspects */
+const widthsAt = (pictureHeight, aspects, gap) => aspects.map((aspect) => Math.floor(aspect * pictureHeight) + gap);
 
 /** How many rows pictures of these widths wrap into. Each width includes one gap. */
 function rowsNeeded(widths, room) {
@@ -58,7 +65,7 @@ function fillShelf(waiting, widthOf, worth, room, groupGap) {
 
 /** @param {number[][]} aspects @param {Metrics} metrics @returns {Packing} */
 function packAt(pictureHeight, aspects, room, { gap, groupGap, groupWidth, caption, header }) {
-  const widths = aspects.map((group) => group.map((aspect) => Math.floor(aspect * pictureHeight) + gap));
+  const widths = aspects.map((group) => widthsAt(pictureHeight, group, gap));
   const worth = widths.map((group) => Math.max(sum(group), groupWidth));
   const packing = { pictureHeight, height: -groupGap, shelves: [] };
   let waiting = aspects.map((_, group) => group);
@@ -71,9 +78,30 @@ function packAt(pictureHeight, aspects, room, { gap, groupGap, groupWidth, capti
         return { ...fillShelf(waiting, (group) => needed[group], worth, room, groupGap), needed, height };
       })
       .sort((a, b) => b.worth / b.height - a.worth / a.height);
-    packing.shelves.push(best.groups.map((group) => ({ group, width: best.needed[group] })));
+    const spare = Math.floor((room - best.used) / best.groups.length);
+    const places = best.groups.map((group) => ({ group, width: best.needed[group] + spare, pictureHeight }));
+    packing.shelves.push({ height: best.height - header(pictureHeight) - groupGap, places });
     packing.height += best.height;
     waiting = waiting.filter((group) => !best.groups.includes(group));
+  }
+  return packing;
+}
+
+/** Enlarges each group's pictures as far as its place allows, using up any height left in the window. */
+function grow(packing, aspects, spareHeight, { gap, caption }) {
+  for (const shelf of packing.shelves) {
+    const planned = shelf.height;
+    for (const place of shelf.places) {
+      for (let height = Math.floor(GROWTH * packing.pictureHeight); height > packing.pictureHeight; height--) {
+        const widths = widthsAt(height, aspects[place.group], gap);
+        const needed = rowsNeeded(widths, place.width - gap) * (height + caption + gap);
+        if (needed > planned + spareHeight || Math.max(...widths) > place.width - gap) continue;
+        place.pictureHeight = height;
+        shelf.height = Math.max(shelf.height, needed);
+        break;
+      }
+    }
+    spareHeight -= shelf.height - planned;
   }
   return packing;
 }
@@ -86,11 +114,11 @@ function packAt(pictureHeight, aspects, room, { gap, groupGap, groupWidth, capti
  * @param {Metrics} metrics @returns {Packing}
  */
 export function pack(aspects, window, [least, greatest], metrics) {
-  let shortest;
-  for (let pictureHeight = greatest; pictureHeight >= least; pictureHeight -= Math.ceil(pictureHeight / 40)) {
+  let best;
+  for (let pictureHeight = greatest; pictureHeight >= least; pictureHeight -= Math.ceil(pictureHeight / 50)) {
     const packing = packAt(pictureHeight, aspects, window.width, metrics);
-    if (packing.height <= window.height) return packing;
-    if (!shortest || packing.height < shortest.height) shortest = packing;
+    if (!best || packing.height < best.height) best = packing;
+    if (best.height <= window.height) break;
   }
-  return shortest;
+  return grow(best, aspects, Math.max(0, window.height - best.height), metrics);
 }
