@@ -21,7 +21,7 @@ import pyarrow.csv
 from relook.core.arrays import IntArray
 from relook.core.errors import RelookError
 from relook.loading.headers import ROWS_SEARCHED, Clues, Start, find_start
-from relook.loading.text import Text, check_size, check_unpacked, load_text, parse_json
+from relook.loading.text import Text, check_size, check_unpacked, load_text, parse_json, printable
 
 MAX_COLUMNS = 25_000
 MAX_CELLS = 500_000_000
@@ -208,8 +208,8 @@ def from_records(path: Path, kind: str, objects: list[Any], rows: IntArray, text
         cells = [cell_text(record.get(names[index])) for record in objects]
         try:
             return _strings(cells)
-        except UnicodeEncodeError:  # Python holds the bytes of a name that is not UTF-8 as surrogates.
-            return _strings([cell.encode(errors="backslashreplace").decode() for cell in cells])
+        except UnicodeEncodeError:
+            return _strings(list(map(printable, cells)))
 
     return Grid(kind, list(map(str, names)), column, rows, len(names), text=text, native=objects)
 
@@ -252,11 +252,11 @@ def from_arrow(table: pa.Table) -> Grid:
 
 
 def read_parquet(path: Path, clues: Clues) -> Grid:
-    import pyarrow.parquet
+    from pyarrow import parquet
 
     check_size(path)
     try:
-        with pyarrow.parquet.ParquetFile(path) as file:
+        with parquet.ParquetFile(path) as file:
             about = file.metadata
             _check_shape(path, about.num_rows, about.num_columns)
             check_unpacked(path, sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))

@@ -1,5 +1,6 @@
 """The one reader of users' tables: CSV, TSV, xlsx, JSON Lines and Parquet."""
 
+import copy
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -54,6 +55,13 @@ class Table:
     def __len__(self) -> int:
         return len(self.rows)
 
+    def take(self, chosen: BoolArray) -> "Table":
+        """The table with only some of its rows."""
+        part = copy.copy(self)
+        part._kept = np.flatnonzero(chosen) if self._kept is None else self._kept[chosen]
+        part.rows = self.rows[chosen]
+        return part
+
     def where(self, index: int) -> str:
         return f"{self.path}, row {self.rows[index]}"
 
@@ -94,13 +102,20 @@ class Table:
         encoded = self.cells(column).dictionary_encode()
         return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
 
-    def numbers(self, column: int, required: bool = False, strict: bool = True) -> FloatArray:
-        """A column as float64, NaN where empty. Other text is an error, or NaN if not `strict`."""
+    def numbers(
+        self, column: int, required: bool = False, strict: bool = True, grouped: bool = True
+    ) -> FloatArray:
+        """A column as float64, NaN where empty. Other text is an error, or NaN if not `strict`.
+
+        `grouped=False` is for files written by instruments, in which a comma is always a decimal comma.
+        """
         cells = self.cells(column)
         try:
             values = pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64())
         except pa.ArrowInvalid:
-            plain = self._with_decimal_points(column, cells)
+            plain = (
+                self._with_decimal_points(column, cells) if grouped else pc.replace_substring(cells, ",", ".")
+            )
             readable = _matching(plain, _NUMBER)
             if strict:
                 self._refuse(column, ~readable & ~_matching(cells, _NO_NUMBER), "is not a number")

@@ -3,6 +3,7 @@
 import gc
 import gzip
 import json
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -44,6 +45,11 @@ class Text:
             return text.encode("utf-8-sig", errors="surrogateescape")
 
 
+def printable(name: str) -> str:
+    """A file name with any bytes that are not UTF-8 spelled as `%E9`, so that it can be stored and shown."""
+    return name if name.isascii() else re.sub("[\ud800-\udfff]", lambda m: f"%{ord(m[0]) & 255:02X}", name)
+
+
 def check_size(path: Path, limit_bytes: int = MAX_FILE_BYTES) -> int:
     """The size of a file, which must exist and be within the limit."""
     if not path.exists():
@@ -79,9 +85,9 @@ def read_bytes(path: Path, limit_bytes: int = MAX_FILE_BYTES) -> bytes:
     return data
 
 
-def load_text(path: Path, limit_bytes: int = MAX_FILE_BYTES) -> Text:
+def decode_text(data: bytes) -> Text | None:
     match = from_bytes(
-        read_bytes(path, limit_bytes),
+        data,
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         # With next to nothing sampled, the first of these that fits every byte wins.
         steps=1,
@@ -89,9 +95,14 @@ def load_text(path: Path, limit_bytes: int = MAX_FILE_BYTES) -> Text:
         threshold=float("inf"),
         preemptive_behaviour=False,
     ).best()
-    if match is None or "\0" in str(match):
+    return None if match is None else Text(str(match), match.encoding, match.bom)
+
+
+def load_text(path: Path, limit_bytes: int = MAX_FILE_BYTES) -> Text:
+    text = decode_text(read_bytes(path, limit_bytes))
+    if text is None or "\0" in text.text:
         raise RelookError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return Text(str(match), match.encoding, match.bom)
+    return text
 
 
 def read_text(path: Path) -> str:
@@ -131,6 +142,16 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
         raise RelookError(f"{path}, line {line}: not valid JSON ({error.msg}).") from error
     except (RecursionError, ValueError) as error:
         raise RelookError(f"{path}: its JSON is nested too deeply, or a number is too long.") from error
+
+
+def dump_json(value: Any, like: str) -> str:
+    """JSON in the manner of an earlier text: its indent, spacing, escapes and line endings."""
+    indent = re.match(r"\s*[\[{](\r?\n)([ \t]*)", like)
+    colon = ": " if '": ' in like[:2000] else ":"
+    comma = ", " if colon == ": " and not indent else ","
+    escaped = like.isascii()
+    text = json.dumps(value, indent=indent and indent[2], separators=(comma, colon), ensure_ascii=escaped)
+    return (text.replace("\n", indent[1]) if indent else text) + like[len(like.rstrip()) :]
 
 
 def read_json(path: Path) -> Any:

@@ -1,0 +1,86 @@
+"""How one cell holds several tags."""
+
+import ast
+import json
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+_STRING = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
+_PYTHON_LIST = re.compile(rf"\[\s*(?:(?:{_STRING})[,\s]*)+\]")
+
+
+def listed(cell: str) -> list[str] | None:
+    """The entries of a list as JSON, Python or NumPy prints it; None for any other cell."""
+    if not cell.startswith(("[", '{"choices"')):
+        return None
+    try:
+        value = json.loads(cell, parse_int=str, parse_float=str)
+    except (ValueError, RecursionError):
+        try:
+            value = _PYTHON_LIST.fullmatch(cell) and list(map(ast.literal_eval, re.findall(_STRING, cell)))
+        except (ValueError, SyntaxError):
+            return None
+    value = value.get("choices") if isinstance(value, dict) else value
+    if isinstance(value, list) and all(entry is None or isinstance(entry, str) for entry in value):
+        return [entry for entry in value if entry]
+    return None
+
+
+@dataclass(frozen=True)
+class Style:
+    """A column's way of writing tags."""
+
+    separator: str = ";"
+    spaced: bool = False
+    lists: str = ""
+    """"json" or "python" if cells are written as lists."""
+
+    def split(self, cell: str) -> tuple[str, ...]:
+        pieces = listed(cell)
+        if pieces is None:
+            pieces = re.split(rf"{re.escape(self.separator)}|\r?\n", cell) if self.separator else [cell]
+        return tuple(dict.fromkeys(filter(None, map(str.strip, pieces))))
+
+    def join(self, tags: Sequence[str]) -> str:
+        """A cell that splits into these tags again. It is a list if nothing plainer would."""
+        if self.lists == "python":
+            return repr(list(tags))
+        cell = ((self.separator or ";") + " " * self.spaced).join(tags)
+        if self.lists or self.split(cell) != tuple(tags):
+            return json.dumps(list(tags), ensure_ascii=False)
+        return cell
+
+
+def guess_style(cells: Sequence[str], separator: str | None = None, commas_likely: bool = False) -> Style:
+    """The style of a column, from its distinct cells."""
+    lists = [cell for cell in cells if listed(cell) is not None]
+    plain = [cell for cell in cells if cell and listed(cell) is None] if lists else cells
+    if separator is None:
+        separator = ";"
+        if not any(";" in cell for cell in plain):
+            marks = (m for m in "|," if _separates(m, plain, commas_likely and m == ","))
+            separator = next(marks, ";")
+    spaced = bool(separator.strip()) and any(f"{separator} " in cell for cell in plain)
+    if lists and not any(plain):
+        return Style(separator, lists="python" if any(cell.startswith("['") for cell in lists) else "json")
+    return Style(separator, spaced)
+
+
+def _separates(mark: str, cells: Sequence[str], likely: bool) -> bool:
+    """Whether a mark lies between tags (`cat, dog`) or within them (`Smith, Jo`, `Birds|Owl`).
+
+    The parts of one tag keep their places. Separate tags turn up alone, or in other places.
+    """
+    rows = [[piece.strip() for piece in cell.split(mark)] for cell in cells if mark in cell]
+    if not rows or likely:
+        return bool(rows)
+    alone = {cell for cell in cells if mark not in cell}
+    places = defaultdict(set)
+    for row in rows:
+        for place, piece in enumerate(row):
+            places[piece].add(place)
+    # A parent in a hierarchy is often a tag of its own, so first parts say nothing about "|".
+    loose = sum(any(p in alone or len(places[p]) > 1 for p in row[mark == "|" :]) for row in rows)
+    return 2 * loose >= len(rows)

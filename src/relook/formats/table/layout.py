@@ -1,0 +1,159 @@
+"""Which columns of a table hold the files, the tags and any boxes."""
+
+import json
+import re
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from relook.core.errors import RelookError
+from relook.formats.listing import is_image
+from relook.formats.options import ReadOptions, notice
+from relook.formats.table.cells import Style, guess_style
+from relook.loading.tables import Table, fold
+
+FILE_NAMES = (
+    *("file", "file name", "file path", "path", "image", "image path", "image file", "image name"),
+    *("image file name", "img", "img path", "img name", "photo", "picture", "source file", "fname"),
+    *("relative path", "files", "images", "image url", "url", "image id", "name", "id"),
+)
+_PLURAL_NAMES = ("tags", "labels", "keywords", "classes", "categories", "finding labels")
+TAG_NAMES = (
+    *_PLURAL_NAMES,
+    *("tag", "label", "keyword", "class", "category", "class name", "label name", "category name"),
+    *("species", "breed", "subject", "choice", "target", "class id", "label id", "category id", "y"),
+)
+_NUMBERED = re.compile(r"(tag|label|keyword|class|category)\d+")
+_CORNERS = (("xmin", "ymin", "xmax", "ymax"), ("x1", "y1", "x2", "y2"))
+FLAGS = {"1": "0", "1.0": "0.0", "true": "false", "yes": "no", "y": "n", "x": ""}
+"""Ways to say that an image has a column's tag, each with its opposite."""
+_UNSET = {*FLAGS.values(), "-1", "-1.0"}
+
+
+@dataclass
+class Layout:
+    file: int
+    tags: list[int]
+    flags: bool = False
+    """Each of `tags` is a 0/1 column for the tag that heads it."""
+    style: Style = field(default_factory=Style)
+    corners: list[int] = field(default_factory=list)
+    """The columns of a box's left, top, right and bottom, if each row is a box."""
+    classes: list[str] = field(default_factory=list)
+    """Hugging Face's names for the numbers in the tags column."""
+
+
+def find_layout(table: Table, options: ReadOptions) -> Layout:
+    file = _named(table, options.file_column, "--file-column") if options.file_column else file_column(table)
+    if file is None:
+        raise RelookError(f"{table.path}: no column names the images. {table.listing()} Pass --file-column.")
+    corners = next(
+        (found for names in _CORNERS if len(found := _all(table, names)) == 4),
+        [],
+    )
+    others = [column for column in range(len(table.header)) if column != file and column not in corners]
+    if options.tags_column:
+        whole = table.find(options.tags_column) is not None
+        names = [options.tags_column] if whole else options.tags_column.split(",")
+        tags = [_named(table, name.strip(), "--tags-column") for name in names]
+        flags = len(tags) > 1 and all(_is_flag(table, column) for column in tags)
+    else:
+        tags, flags = _tag_columns(table, others)
+    if flags or not tags:
+        return Layout(file, tags, flags)
+    return Layout(file, tags, False, _style(table, tags, options), corners, _class_names(table, tags[0]))
+
+
+def _all(table: Table, names: tuple[str, ...]) -> list[int]:
+    return [column for name in names if (column := table.find(name)) is not None]
+
+
+def _named(table: Table, name: str, option: str) -> int:
+    if table.find(name) is None and name.isdecimal() and 0 < int(name) <= len(table.header):
+        return int(name) - 1
+    return table.require(name, hint=f"Pass one of them to {option}.")
+
+
+def _holds_images(table: Table, column: int) -> bool:
+    if is_embedded(table, column):
+        return True
+    cells = [cell for cell in table.cells(column)[:20].to_pylist() if cell]
+    return 2 * sum(map(is_image, cells)) > len(cells)
+
+
+def is_embedded(table: Table, column: int) -> bool:
+    """Whether a column is Hugging Face's record of an image's path and bytes."""
+    if not isinstance(arrow := table.grid.native, pa.Table):
+        return False
+    kind = arrow.schema.types[column]
+    return pa.types.is_struct(kind) and {"bytes", "path"} <= set(kind.names)
+
+
+def file_column(table: Table) -> int | None:
+    """A column of image names, under a usual heading if possible; else a usual heading alone."""
+    named = _all(table, FILE_NAMES)
+    columns = dict.fromkeys([*named, *range(min(len(table.header), 100))])
+    return next((column for column in columns if _holds_images(table, column)), named[0] if named else None)
+
+
+def _is_flag(table: Table, column: int) -> bool:
+    values = {cell.lower() for cell in table.cells(column).unique()[:20].to_pylist()}
+    return bool(table.header[column]) and values != {""} and values <= _UNSET | FLAGS.keys()
+
+
+def _tag_columns(table: Table, others: list[int]) -> tuple[list[int], bool]:
+    named = [column for column in _all(table, TAG_NAMES) if column in others]
+    if named and not _is_flag(table, named[0]):
+        return named[:1], False
+    flags = [column for column in others if _is_flag(table, column)]
+    if named and (len(flags) < 3 or fold(table.header[named[0]]) in ("label", "class", "target", "tags")):
+        return named[:1], False
+    numbered = [column for column in others if _NUMBERED.fullmatch(fold(table.header[column]))]
+    if numbered and not set(numbered) & set(flags):
+        return numbered, False
+    if table.grid.has_header:
+        others = [column for column in others if table.header[column]]
+    if len(flags) > 1 or (flags and flags == others):
+        return flags, True
+    worded = not table.grid.has_header and all(
+        any(map(str.isalpha, "".join(table.codes(column)[0][:50]))) for column in others
+    )
+    if len(others) <= 1 or worded:
+        return others, False
+    how = "its name" if table.grid.has_header else "its number"
+    raise RelookError(
+        f"{table.path}: which column holds the tags? {table.listing()} Pass --tags-column {how}."
+    )
+
+
+def _style(table: Table, columns: list[int], options: ReadOptions) -> Style:
+    cells = [cell for column in columns for cell in table.codes(column)[0]]
+    plural = fold(table.header[columns[0]]) in _PLURAL_NAMES
+    style = guess_style(cells, options.tag_separator, plural and table.grid.delimiter == ";")
+    if options.tag_separator is None and not style.lists and not any(";" in cell for cell in cells):
+        marks = "|," if style.separator == ";" else style.separator
+        example = next((cell for cell in cells if cell[:1] != "[" and any(m in cell for m in marks)), None)
+        if example and len(style.split(example)) > 1:
+            notice(
+                f'{table.path}: "{example}" is read as several tags. If it is one, pass --tag-separator ";".'
+            )
+        elif example and plural:
+            notice(f'{table.path}: "{example}" is read as one tag. To split it, pass --tag-separator.')
+    return style
+
+
+def class_label(metadata: dict, column: str) -> dict:
+    """The part of Hugging Face's description of a table that names a column's classes."""
+    feature = metadata.get("info", {}).get("features", {}).get(column, {})
+    feature = feature[0] if isinstance(feature, list) else feature
+    return feature.get("feature", feature)
+
+
+def _class_names(table: Table, column: int) -> list[str]:
+    if not isinstance(arrow := table.grid.native, pa.Table):
+        return []
+    try:
+        metadata = json.loads((arrow.schema.metadata or {}).get(b"huggingface", b"{}"))
+        return [str(name).strip() for name in class_label(metadata, table.grid.header[column])["names"]]
+    except (ValueError, LookupError, AttributeError, TypeError):
+        return []
