@@ -59,7 +59,7 @@ def gaze_features(
     length_ms = np.where(np.isfinite(fixations.duration_ms), fixations.duration_ms, USUAL_FIXATION_MS)
     if samples is None or len(samples) < 2:
         start_ms = fixations.start_ms
-        if not np.isfinite(start_ms).all():
+        if not (np.diff(start_ms) > 0).all():  # Only their order is known.
             start_ms = np.cumsum(length_ms) - length_ms
         samples = Samples(start_ms, fixations.x, fixations.y, fixations.pupil)
         sample_on, held_ms, fixed = on, length_ms, np.ones(len(on), bool)

@@ -15,8 +15,8 @@ from relook.gaze.samples import Fixations, Samples
 PIXELS_PER_DEGREE = 35.0
 """About right for a desktop screen at arm's length."""
 
-_BATCH_MS = 20_000
-"""Stored samples are taken this much at a time, to follow changes in noise and stay in the CPU's cache."""
+_BATCH_MS = 60_000
+"""Stored samples are taken this much at a time, to follow changes in the tracker's noise."""
 _CONTEXT_MS = 2_000
 """Samples kept from before the first open fixation, to judge the noise by."""
 _SETTLED_MS = 150
@@ -26,11 +26,12 @@ _LONGEST_MS = 30_000
 _MOST_SAMPLES = 100_000
 """The same bound, for a stream whose clock stands still."""
 _RESTART_MS = 1_000
+_SMALL_SACCADE_DEG_S = 40
 
 
 @dataclass(frozen=True)
 class Thresholds:
-    """What counts as a fixation. `benchmarks.fixations` chooses the first four."""
+    """What counts as a fixation. `benchmarks.fixations` chooses the first six."""
 
     speed_deg_s: float = 20.0
     window_ms: float = 6.0
@@ -38,13 +39,15 @@ class Thresholds:
     """Neighbouring rests nearer than this are one fixation."""
     shortest_rest_ms: float = 12.0
     """Shorter rests are the turning points of the wobble that follows a saccade."""
+    settle_ms: float = 4.0
+    """The tail of that wobble is too slow to measure, so this much of each rest's start is left out."""
     shortest_ms: float = 40.0
     gap_ms: float = 75.0
     """The longest loss of signal within a fixation. Blinks last longer."""
     step_deg: float = 0.7
     """A step this large is a saccade however slow the tracker, if noise allows it to be seen."""
-    widest_deg: float = 2.0
-    """A slow glide is cut each time it has gone this far."""
+    shift_deg: float = 1.0
+    """A rest whose first and second parts lie this far apart is two."""
     widest_window_ms: float = 35.0
     noise_factor: float = 3.2
     """Times the median step. Gaussian noise passes it once in 2 ** (3.2 ** 2), or 1,200, samples."""
@@ -145,9 +148,11 @@ def _find(
     still[: np.searchsorted(t_ms, after_ms, "right")] = False
 
     edges = np.flatnonzero(np.diff(still, prepend=False, append=False))
-    first, last = _cut_glides(samples, edges[::2], edges[1::2], rule.widest_deg * degree + 4 * noise)
+    first, last = _cut_shifts(samples, edges[::2], edges[1::2], rule.shift_deg * degree, noise)
     lasting = t_ms[last] - t_ms[first] + interval_ms >= rule.shortest_rest_ms
     near = max(rule.merge_deg * degree, 1.5 * noise)
+    settling = int(rule.settle_ms / interval_ms + 0.1)
+    first = np.where(first > 0, np.minimum(first + settling, last), first)
     merged = _merge(samples, sums, first[lasting], last[lasting], gap_ms, near)
     return merged[merged.duration_ms + interval_ms >= rule.shortest_ms]
 
@@ -160,8 +165,11 @@ def _running_sums(values: FloatArray) -> FloatArray:
 
 def _window(interval_ms: float, noise_deg: float, rule: Thresholds) -> int:
     """How many samples to average: enough to see a small saccade through the noise, if time allows."""
-    to_quieten = (rule.noise_factor * noise_deg / rule.step_deg) ** 2
-    wanted = max(rule.window_ms / interval_ms, to_quieten)
+    # Averaging n samples divides the noise by √n, and multiplies a saccade's jump by n until it is all in.
+    noise_deg *= rule.noise_factor
+    for_size = (noise_deg / rule.step_deg) ** 2
+    for_speed = (noise_deg / (_SMALL_SACCADE_DEG_S * interval_ms / 1000)) ** (2 / 3)
+    wanted = max(rule.window_ms / interval_ms, for_size, for_speed)
     return max(1, round(min(wanted, rule.widest_window_ms / interval_ms, 200)))
 
 
@@ -169,10 +177,10 @@ def _jumps(sums: FloatArray, window: int) -> FloatArray:
     """For each step between two samples, the mean of the window after it less the mean of that before it."""
     count = len(sums) - 1
     window = min(window, count // 2)
-    jumps = np.empty(count - 1)
-    jumps[window - 1 : count - window] = (
-        sums[2 * window :] - 2 * sums[window:-window] + sums[: -2 * window]
-    ) / window
+    jumps = np.zeros(count - 1)
+    totals = sums[window:] - sums[:-window]
+    np.subtract(totals[window:], totals[:-window], out=jumps[window - 1 : count - window])
+    jumps /= window
     # At either end the windows are cut short.
     steps = np.concatenate([np.arange(1, window), np.arange(count - window + 1, count)])
     before, after = np.maximum(steps - window, 0), np.minimum(steps + window, count)
@@ -182,29 +190,29 @@ def _jumps(sums: FloatArray, window: int) -> FloatArray:
     return jumps
 
 
-def _cut_glides(
-    samples: Samples, first: IntArray, last: IntArray, widest: float
+def _cut_shifts(
+    samples: Samples, first: IntArray, last: IntArray, shift: float, noise: float
 ) -> tuple[IntArray, IntArray]:
-    """Cut each run of samples wherever it has spread wider than `widest`."""
+    """Cut runs whose two parts lie apart: a slow glide, or a saccade too small to stand out of the noise."""
     if not len(first):
         return first, last
     bounds = np.column_stack([first, last]).ravel()
-    spread = np.maximum(
-        *(
-            (np.maximum.reduceat(v, bounds) - np.minimum.reduceat(v, bounds))[::2]
-            for v in (samples.x, samples.y)
-        )
-    )
-    cuts = []
-    for start, end in zip(first[spread > widest], last[spread > widest], strict=True):
-        while True:
-            points = np.stack([samples.x[start : end + 1], samples.y[start : end + 1]])
-            grown = np.maximum.accumulate(points, axis=1) - np.minimum.accumulate(points, axis=1)
-            too_wide = np.flatnonzero(grown.max(axis=0) > widest)
-            if not len(too_wide):
-                break
-            start += too_wide[0]
-            cuts.append(start)
+    spans = (np.maximum.reduceat(v, bounds) - np.minimum.reduceat(v, bounds) for v in (samples.x, samples.y))
+    wide = np.hypot(*spans)[::2] > shift
+    runs, cuts = list(zip(first[wide].tolist(), (last[wide] + 1).tolist(), strict=True)), []
+    while runs:
+        start, end = runs.pop()
+        if (count := end - start) < 2:
+            continue
+        points = samples.x[start:end] + 1j * samples.y[start:end]
+        before = np.arange(1, count)
+        weights = before * (count - before) / count
+        apart = np.abs(np.cumsum(points - points.mean())[:-1]) / weights
+        best = int(np.argmax(apart**2 * weights))
+        # The median step is 1.67 standard deviations, so the second limit is four standard errors.
+        if apart[best] > max(shift, 2.4 * noise / np.sqrt(weights[best])):
+            cuts.append(start + best + 1)
+            runs += [(start, cuts[-1]), (cuts[-1], end)]
     at = np.array(cuts, int)
     return np.sort(np.append(first, at)), np.sort(np.append(last, at - 1))
 
@@ -235,8 +243,10 @@ def _merge(
 
 def _mean_pupil(pupil: FloatArray, first: IntArray, last: IntArray) -> FloatArray:
     known = np.isfinite(pupil)
-    bounds = np.column_stack([first, last + 1]).ravel()
+    bounds = np.column_stack([first, last]).ravel()
+    # reduceat stops one short of each run's last sample.
     total, count = (
-        np.add.reduceat(np.append(v, 0.0), bounds)[::2] for v in (np.where(known, pupil, 0), known)
+        np.add.reduceat(values, bounds, dtype=float)[::2] + values[last] * (last > first)
+        for values in (pupil if known.all() else np.where(known, pupil, 0), known)
     )
     return np.divide(total, count, out=np.full(len(first), np.nan), where=count > 0)

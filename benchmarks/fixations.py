@@ -1,0 +1,135 @@
+"""Fixation detection against Lund 2013's two experts, and its speed, beside pymovements.
+
+python -m benchmarks.fixations [agreement] [speed]
+"""
+
+import itertools
+import sys
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from benchmarks.common import DATA, print_table, timed
+from relook.gaze import Fixations, Samples, Thresholds, detect_fixations
+from relook.loading.tables import read_table
+
+SCREEN_PX, SCREEN_CM, DISTANCE_CM = (1024, 768), (38, 30), 67
+PIXELS_PER_DEGREE = 32.0
+GRID = {
+    "speed_deg_s": (15.0, 20.0, 30.0),
+    "window_ms": (4.0, 6.0),
+    "merge_deg": (0.3, 0.5, 0.7),
+    "shortest_rest_ms": (6.0, 12.0),
+    "settle_ms": (0.0, 4.0, 8.0),
+    "shortest_ms": (40.0, 60.0),
+}
+
+
+@dataclass
+class Trial:
+    observer: str
+    samples: Samples
+    experts: np.ndarray
+    """Whether each expert called each sample a fixation. Shape (samples, 2)."""
+
+
+def lund_trials() -> list[Trial]:
+    table = read_table(DATA / "gaze" / "events" / "lund2013_images.csv")
+    t_ms, x, y = (table.numbers(table.require(name)) for name in ("t_ms", "x", "y"))
+    lost = (x == 0) & (y == 0)
+    samples = Samples.of(t_ms, np.where(lost, np.nan, x), np.where(lost, np.nan, y))
+    trial, observer, *labels = (
+        np.array(table.text(table.require(name))) for name in ("trial", "observer", "label_mn", "label_ra")
+    )
+    experts = np.column_stack(labels) == "fixation"
+    rows = (trial == name for name in dict.fromkeys(trial))
+    return [Trial(observer[own][0], samples[own], experts[own]) for own in rows]
+
+
+def counts(trial: Trial, called: np.ndarray) -> np.ndarray:
+    """The confusion matrix against each expert. Shape (2, 4)."""
+    return np.array([np.bincount(2 * called + expert, minlength=4) for expert in trial.experts.T])
+
+
+def kappa(counts: np.ndarray) -> np.ndarray:
+    neither, expert, ours, both = np.moveaxis(counts / counts.sum(axis=-1, keepdims=True), -1, 0)
+    chance = (ours + both) * (expert + both) + (neither + expert) * (neither + ours)
+    return (neither + both - chance) / (1 - chance)
+
+
+def ours(trial: Trial, thresholds: Thresholds | None = None) -> np.ndarray:
+    return counts(
+        trial, detect_fixations(trial.samples, PIXELS_PER_DEGREE, thresholds).cover(trial.samples.t_ms)
+    )
+
+
+def left_out(trials: list[Trial]) -> np.ndarray:
+    """Each trial's counts, under the thresholds that suit the other observers best."""
+    choices = [
+        Thresholds(**dict(zip(GRID, values, strict=True))) for values in itertools.product(*GRID.values())
+    ]
+    scores = np.array([[ours(trial, choice) for trial in trials] for choice in choices])
+    print("Best on all observers:", choices[kappa(scores.sum(axis=1)).mean(axis=1).argmax()], file=sys.stderr)
+    observers = np.array([trial.observer for trial in trials])
+    best = [kappa(scores[:, observers != name].sum(axis=1)).mean(axis=1).argmax() for name in observers]
+    return scores[best, np.arange(len(trials))]
+
+
+def peer(samples: Samples, method: str, **options: float) -> Fixations:
+    """pymovements' array functions, its quickest way from pixels to events. They give no positions."""
+    import pymovements as pm
+    from pymovements.transforms import numpy as transforms
+
+    rate_hz = round(1000 / samples.interval_ms)
+    pixels = np.column_stack([samples.x, samples.y])
+    degrees = transforms.pix2deg(pixels, SCREEN_PX, SCREEN_CM, DISTANCE_CM, "upper left")
+    steps = np.arange(len(samples)) * (1000 // rate_hz)
+    if method == "ivt":
+        velocities = transforms.pos2vel(degrees, sampling_rate=rate_hz)
+        events = pm.events.ivt(velocities, timesteps=steps, **options).frame
+    else:
+        events = pm.events.idt(degrees, timesteps=steps, **options).frame
+    first, last = (np.searchsorted(steps, events[name].to_numpy()) for name in ("onset", "offset"))
+    return Fixations.of(samples.t_ms[first], samples.t_ms[last], None, None)
+
+
+def agreement(trials: list[Trial]) -> None:
+    def theirs(method: str, **options: float) -> np.ndarray:
+        return np.array([counts(t, peer(t.samples, method, **options).cover(t.samples.t_ms)) for t in trials])
+
+    results = {
+        "Relook, tuned leaving one observer out": left_out(trials),
+        "Relook's defaults (chosen on these trials)": np.array([ours(trial) for trial in trials]),
+        "pymovements I-VT, defaults": theirs("ivt"),
+        "pymovements I-VT, 30°/s and 60 ms": theirs("ivt", velocity_threshold=30, minimum_duration=60),
+        "pymovements I-DT, defaults": theirs("idt"),
+    }
+    rows = []
+    for name, found in results.items():
+        pooled = kappa(found.sum(axis=0))
+        rows.append([name, *(f"{value:.3f}" for value in (*pooled, pooled.mean(), kappa(found).mean()))])
+    print_table(["detector", "expert MN", "expert RA", "mean", "mean over trials"], rows)
+
+
+def speed(trials: list[Trial]) -> None:
+    """An hour at 1 kHz: the 500 Hz trials, interpolated and repeated."""
+    parts = [trial.samples for trial in trials if trial.samples.interval_ms < 3]
+    x, y = (np.concatenate([getattr(part, axis) for part in parts]) for axis in "xy")
+    t_ms = np.arange(3_600_000.0)
+    places = t_ms / 2 % (len(x) - 1)
+    hour = Samples.of(t_ms, *(np.interp(places, np.arange(len(x)), values) for values in (x, y)))
+    hour = replace(hour, pupil=np.full(len(hour), 3.0))
+    runs = {
+        "Relook": lambda: detect_fixations(hour, PIXELS_PER_DEGREE),
+        "pymovements I-VT": lambda: peer(hour, "ivt"),
+    }
+    best = {
+        name: min((timed(run) for _ in range(3)), key=lambda result: result[1]) for name, run in runs.items()
+    }
+    rows = [[name, f"{len(found):,}", f"{seconds:.2f}"] for name, (found, seconds) in best.items()]
+    print_table(["an hour at 1 kHz", "fixations", "seconds, best of 3"], rows)
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["agreement", "speed"]:
+        {"agreement": agreement, "speed": speed}[part](lund_trials())
