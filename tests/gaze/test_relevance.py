@@ -1,8 +1,11 @@
+import csv
+from collections import Counter
+
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
+from scipy.stats import rankdata
 
-from benchmarks import relevance as studies
 from relook.core.errors import RelookError
 from relook.gaze import Fixations, RelevanceModel, gaze_features, read_viewings
 
@@ -76,10 +79,12 @@ def test_another_kind_of_model_is_refused(tmp_path, about, message):
         RelevanceModel.load(tmp_path / "other")
 
 
-@pytest.mark.parametrize(("study", "published"), [("snacks3", 0.742), ("webcam6", 0.628)])
-def test_without_labels_the_auc_is_no_lower_than_dwell_times(data, study, published):
-    folder = data / "gaze" / "relevance" / study
-    pages = studies.by_observer(read_viewings(folder / "fixations.csv", folder / "items.csv", labelled=True))
-    model = RelevanceModel()
-    found = np.mean([np.mean([studies.auc(model.predict(f), r) for f, r in own]) for own in pages.values()])
-    assert round(found, 3) >= published
+@pytest.mark.parametrize("study", ["pictures4_click", "webcam6"])
+def test_in_real_studies_an_untrained_model_ranks_as_summed_durations_do(data, study):
+    folder, dwell_ms = data / "gaze" / "relevance" / study, Counter()
+    for row in csv.DictReader((folder / "fixations.csv").read_text().splitlines()):
+        dwell_ms[row["observer"], row["trial"], row["item"]] += float(row["duration_ms"])
+    for viewing in read_viewings(folder / "fixations.csv", folder / "items.csv"):
+        expected = [dwell_ms[viewing.observer, viewing.trial, item] for item in viewing.items]
+        found = RelevanceModel().predict(viewing.features()).round(9)
+        np.testing.assert_array_equal(rankdata(found), rankdata(expected))

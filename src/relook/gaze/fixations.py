@@ -26,6 +26,7 @@ _LONGEST_MS = 30_000
 _MOST_SAMPLES = 100_000
 """The same bound, for a stream whose clock stands still."""
 _RESTART_MS = 1_000
+_SURELY_A_FIXATION_MS = 100
 _SMALL_SACCADE_DEG_S = 40
 
 
@@ -147,14 +148,16 @@ def _find(
     still = (jumps <= limit**2) & (np.diff(t_ms) <= gap_ms)
     still[: np.searchsorted(t_ms, after_ms, "right")] = False
 
+    near = max(rule.merge_deg * degree, 2 * noise)
     edges = np.flatnonzero(np.diff(still, prepend=False, append=False))
-    first, last = _cut_shifts(samples, edges[::2], edges[1::2], rule.shift_deg * degree, noise)
+    first, last = _cut_shifts(samples, edges[::2], edges[1::2], max(rule.shift_deg * degree, near), noise)
     lasting = t_ms[last] - t_ms[first] + interval_ms >= rule.shortest_rest_ms
-    near = max(rule.merge_deg * degree, 1.5 * noise)
     settling = int(rule.settle_ms / interval_ms + 0.1)
     first = np.where(first > 0, np.minimum(first + settling, last), first)
     merged = _merge(samples, sums, first[lasting], last[lasting], gap_ms, near)
-    return merged[merged.duration_ms + interval_ms >= rule.shortest_ms]
+    # A slow or noisy tracker cannot show that the eye rested in less than three windows.
+    shortest_ms = max(rule.shortest_ms, min(3 * window * interval_ms, _SURELY_A_FIXATION_MS) - 1)
+    return merged[merged.duration_ms + interval_ms >= shortest_ms]
 
 
 def _running_sums(values: FloatArray) -> FloatArray:
