@@ -39,7 +39,7 @@ class Fixations:
 
     @classmethod
     def joined(cls, parts: Sequence["Fixations"]) -> "Fixations":
-        columns = (vars(part).values() for part in (cls([], [], []), *parts))
+        columns = ((p.image, p.observer, p.xy, p.duration_ms) for p in (cls([], [], []), *parts))
         return cls(*map(np.concatenate, zip(*columns, strict=True)))
 
     def __len__(self) -> int:
