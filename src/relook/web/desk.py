@@ -2,13 +2,12 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import Depends
 from starlette.requests import HTTPConnection
 
-from relook.core.cards import Card, Page
+from relook.core.cards import Page
 from relook.core.errors import StalePageError
 from relook.review.project import Project
 from relook.web.base import Reviewer
@@ -29,8 +28,6 @@ class Desk:
         self.review = project.review(
             page_size=page_size, tag=tag, ranker=ranker, reviewer=reviewer, audit=audit
         )
-        self.page: Page | None = None
-        """What the reviewer sees now."""
         self._shown: OrderedDict[str, Page] = OrderedDict()
 
     @property
@@ -51,22 +48,20 @@ class Desk:
         """The page to show, which stays the same until it is submitted."""
         if self.review.tag is not None and self.review.tag not in self.project.vocabulary:
             self.choose(None, audit=False)  # The tag was renamed.
-        self.page = None if self.waiting else self.review.next_page()
-        if self.page:
-            self._shown[self.page.id] = self.page
+        if self.waiting:
+            self.project.index_in_background()
+            return None
+        page = self.review.next_page()
+        if page:
+            self._shown[page.id] = page
             if len(self._shown) > PAGES_KEPT:
                 self._shown.popitem(last=False)
-        return self.page
+        return page
 
     def shown(self, page_id: str) -> Page:
         if page_id not in self._shown:
             raise StalePageError("This page is out of date. Nothing was saved.")
         return self._shown[page_id]
-
-    def card(self, id: int) -> Card | None:
-        """The card with that id on the current page."""
-        cards: Sequence[Card] = page.cards if (page := self.page) else ()
-        return next((card for card in cards if card.index == id), None)
 
 
 async def _desk(request: HTTPConnection, reviewer: Reviewer) -> Desk:

@@ -5,7 +5,7 @@ import { closeChooser, isChoosing, openChooser } from "./chooser.js";
 import { glyph } from "./icons.js";
 import * as marks from "./marks.js";
 import { thumbnail } from "./pictures.js";
-import { emit, on, state } from "./state.js";
+import { on, state } from "./state.js";
 import { changeInWords, difference } from "./words.js";
 import { zoom } from "./zoom.js";
 
@@ -25,8 +25,7 @@ export function press(card) {
 export function buildCard(card) {
   const tool = (name, label, act) =>
     h("button", { class: "icon", tabindex: -1, title: label, "aria-label": label, onclick: act }, glyph(name));
-  const clicked = (event) => {
-    if (event.detail) emit("click", { card, x: event.clientX, y: event.clientY });
+  const clicked = () => {
     picture.focus({ preventScroll: true });
     press(card);
   };

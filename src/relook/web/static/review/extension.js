@@ -1,7 +1,6 @@
 /** What voice and gaze may do on the page. Each is a module whose `start(review)` is called with this. */
 
 import { openChooser } from "./chooser.js";
-import { cardOf, scroller } from "./grid.js";
 import { BINDINGS } from "./keys.js";
 import { addTag, markOf, removeTag, setTag, skip } from "./marks.js";
 import { notice } from "./notices.js";
@@ -10,11 +9,7 @@ import { save, submitHooks, undo } from "./turning.js";
 
 /** @typedef {import("./state.js").Card} Card */
 
-/** @type {(() => Card | null)[]} */
-const pointers = [];
-
 const review = {
-  scroller,
   cards,
   on,
   setTag,
@@ -40,12 +35,8 @@ const review = {
   toolbar: (element) => document.getElementById("extensions").append(element),
   /** @param {Card} card */
   isMarked: (card) => Boolean(markOf(card)),
-  /** The card that is looked at, or else pointed at or focused. @returns {Card | null} */
-  indicated: () => pointers.map((pointer) => pointer()).find(Boolean) ?? state.indicated,
-  /** Adds a source that `indicated` asks first. @param {() => Card | null} pointer */
-  pointWith: (pointer) => pointers.push(pointer),
-  /** @param {number} x @param {number} y in client pixels @returns {Card | null} */
-  cardAt: (x, y) => cardOf(document.elementFromPoint(x, y)),
+  /** The card that is pointed at or focused. @returns {Card | null} */
+  indicated: () => state.indicated,
   /** A line on a card. Empty text clears it. @param {Card} card @param {string} text */
   note: (card, text) => (card.element.querySelector(".note").textContent = text),
   /** Adds `unseen`, `second_look` and `gaze` to each save. @param {(typeof submitHooks)[number]} hook */

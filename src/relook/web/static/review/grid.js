@@ -3,7 +3,7 @@
 import { fill, h } from "../base/dom.js";
 import { buildCard, pictureOf } from "./card.js";
 import { glyph } from "./icons.js";
-import { acceptGroup, markOf } from "./marks.js";
+import { acceptGroup, markOf, suggestedIn } from "./marks.js";
 import { pack } from "./packing.js";
 import { aspectOf, thumbnail } from "./pictures.js";
 import { cards, emit, on, oneTag, state } from "./state.js";
@@ -31,21 +31,22 @@ let sections = [];
 let wantedHeight = 0;
 let pictureHeight = 0;
 
-/** @param {Group} group */
+/** A verb, and the words that follow it where there is room. @param {Group} group */
 function acceptLabel(group) {
-  if (group.cards.every(markOf)) return ["Clear", " marks"];
-  if (group.problem === "missing") return ["Add", " to all"];
-  return oneTag() ? ["Accept", " suggestions"] : ["Remove", " from all"];
+  const several = group.cards.length > 1;
+  if (!suggestedIn(group).length) return ["Clear", " marks"];
+  if (group.problem === "missing") return ["Add", several ? " to all" : ""];
+  return oneTag() ? ["Accept", several ? " suggestions" : ""] : ["Remove", several ? " from all" : ""];
 }
 
 /** @param {Group} group @param {HTMLElement} section */
 function labelAccept(group, section) {
   const button = section.querySelector(".accept");
   const [verb, rest] = acceptLabel(group);
-  const label = verb + rest;
-  button.title = `${label} (A)`;
-  button.setAttribute("aria-label", `${label}: ${group.tag}`);
-  fill(button, glyph(group.cards.every(markOf) ? "close" : "accept"), h("span", {}, verb, h("span", {}, rest)));
+  button.disabled = !suggestedIn(group).length && !group.cards.some(markOf);
+  button.title = `${verb}${rest} (A)`;
+  button.setAttribute("aria-label", `${verb}${rest}: ${group.tag}`);
+  fill(button, glyph(verb === "Clear" ? "close" : "accept"), h("span", {}, verb, h("span", {}, rest)));
 }
 
 /** @param {Group} group @param {number} place */
@@ -80,23 +81,29 @@ function arrange() {
   const shape = (card) => Math.min(ASPECTS[1], Math.max(ASPECTS[0], aspectOf(card.id) ?? 4 / 3));
   const aspects = groups.map((group) => group.cards.map(shape));
   const metrics = { ...METRICS, caption: oneTag() ? 18 : 0 };
-  const room = { width: scroller.clientWidth - 2 * MARGIN, height: scroller.clientHeight - 2 * MARGIN };
-  const packing = pack(aspects, room, wantedHeight ? [wantedHeight, wantedHeight] : PICTURE_HEIGHTS, metrics);
+  // A scroll bar, if one is needed, takes the right margin.
+  const width = Math.max(METRICS.groupWidth, scroller.offsetWidth - 2 * MARGIN);
+  const range = wantedHeight ? [wantedHeight, wantedHeight] : PICTURE_HEIGHTS;
+  const packing = pack(aspects, { width, height: scroller.clientHeight - 2 * MARGIN }, range, metrics);
   pictureHeight = packing.pictureHeight;
 
-  const lengths = { ...metrics, header: metrics.header(pictureHeight), margin: MARGIN };
-  for (const [name, pixels] of Object.entries(lengths)) scroller.style.setProperty(`--${name}`, `${pixels}px`);
-  scroller.classList.toggle("captioned", metrics.caption > 0);
-  const placed = ({ group, width, pictureHeight: height }) => {
-    for (const card of groups[group].cards) card.element.style.width = `${Math.floor(shape(card) * height)}px`;
-    sections[group].style.setProperty("--picture", `${height}px`);
-    sections[group].style.flexBasis = `${width}px`;
-    return sections[group];
-  };
+  const board = h("div", { class: metrics.caption ? "board captioned" : "board" });
+  const { gap, caption, header } = metrics;
+  setPixels(board, { width, height: packing.height, margin: MARGIN, "--gap": gap, "--caption": caption, "--header": header(pictureHeight) });
   const focused = document.activeElement;
-  fill(scroller, packing.shelves.map((shelf) => h("div", { class: "shelf" }, shelf.places.map(placed))));
+  for (const { group, pictureHeight: height, ...box } of packing.places) {
+    for (const card of groups[group].cards) setPixels(card.element, { width: Math.floor(shape(card) * height) });
+    setPixels(sections[group], { ...box, "--picture": height });
+    board.append(sections[group]);
+  }
+  fill(scroller, board);
   if (scroller.contains(focused)) focused.focus({ preventScroll: true });
   noteSeen();
+}
+
+/** @param {HTMLElement} element @param {Record<string, number>} lengths */
+function setPixels(element, lengths) {
+  for (const [name, pixels] of Object.entries(lengths)) element.style.setProperty(name, `${pixels}px`);
 }
 
 /** Makes pictures larger or smaller by a factor. Zero fits them to the window again. @param {number} factor */
@@ -134,4 +141,4 @@ on("page", () => {
 on("mark", () => sections.forEach((section, place) => labelAccept(state.page.groups[place], section)));
 scroller.addEventListener("scroll", noteSeen, { passive: true });
 scroller.addEventListener("load", noteSeen, { capture: true });
-new ResizeObserver(() => requestAnimationFrame(arrange)).observe(scroller);
+new ResizeObserver(arrange).observe(scroller, { box: "border-box" });

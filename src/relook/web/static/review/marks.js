@@ -4,6 +4,9 @@ import { cards, emit, oneTag, state } from "./state.js";
 
 /** @typedef {import("./state.js").Card} Card @typedef {import("./state.js").Mark} Mark */
 
+/** A card that is less likely than this to be wrong gets suggestions only on request. */
+const WORTH_SUGGESTING = 0.1;
+
 /** @type {[Card, Mark | undefined][][]} for each step on this page, the marks that it replaced */
 let steps = [];
 
@@ -50,7 +53,11 @@ const flagging = (card) => ({
 
 /** The tag that Relook would put in place of a wrong one. With several tags an image, it would only remove. */
 export const replacementFor = (card) =>
-  oneTag() && card.problem === "wrong" ? card.suggestions[0] : undefined;
+  oneTag() && card.problem === "wrong" && card.probability >= WORTH_SUGGESTING ? card.suggestions[0] : undefined;
+
+/** The unmarked cards that accepting their group would change. @param {import("./state.js").Group} group */
+export const suggestedIn = (group) =>
+  group.cards.filter((card) => !markOf(card) && (!oneTag() || card.problem === "missing" || replacementFor(card)));
 
 /** Each of these takes a card, and some a tag. */
 export const flag = (card) => step([[card, flagging(card)]]);
@@ -65,18 +72,18 @@ export function addTag(card, tag) {
   step([[card, { tags: state.project.one_tag_only ? [tag] : [...without(tagsOf(card), tag), tag] }]]);
 }
 
-/** Takes the suggestion on each unmarked card, or clears the group if none is unmarked. */
+/** Takes the suggestion on each unmarked card, or clears the group if none is left to take. */
 export function acceptGroup(group) {
   const suggested = (card) => (replacementFor(card) ? choosing(card, replacementFor(card)) : flagging(card));
-  const open = group.cards.filter((card) => !markOf(card));
+  const open = suggestedIn(group);
   step(open.length ? open.map((card) => [card, suggested(card)]) : group.cards.map((card) => [card, undefined]));
 }
 
 /** Takes back the last step on this page. @returns {boolean} whether there was one */
 export function stepBack() {
-  if (steps.length) put(steps.pop());
-  else return false;
-  return true;
+  const last = steps.pop();
+  if (last) put(last);
+  return Boolean(last);
 }
 
 /** Begins a page, with the marks that its cards had when they were last shown. */

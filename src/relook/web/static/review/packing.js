@@ -1,6 +1,7 @@
 /**
  * Fits groups of pictures into a window, as large as they can be. A group's pictures share one height and
- * keep their shapes. Groups stand side by side on shelves. All lengths are in CSS pixels.
+ * keep their shapes. The window is cut in two, across or down, again and again until each part holds one group.
+ * All lengths are in CSS pixels.
  *
  * @typedef {object} Metrics
  * @property {number} gap between pictures, and around them inside a group
@@ -9,116 +10,116 @@
  * @property {number} caption the height under each picture
  * @property {(pictureHeight: number) => number} header the height above a group's pictures
  *
- * @typedef {{group: number, width: number, pictureHeight: number}} Place
- * @typedef {{height: number, places: Place[]}} Shelf its height is that of its rows of pictures
- * @typedef {{pictureHeight: number, height: number, shelves: Shelf[]}} Packing
+ * @typedef {{width: number, height: number}} Size
+ * @typedef {Size & {group?: number, parts?: [Plan, Plan], along?: "width" | "height"}} Plan one group, or two plans
+ * @typedef {Size & {group: number, left: number, top: number, pictureHeight: number}} Place
  */
 
 /** A group with room to spare has pictures up to this many times as high as the others. */
-const GROWTH = 1.45;
+const GROWTH = 1.4;
+/** Only this many groups in a row are arranged together, which keeps the search linear. */
+const TOGETHER = 6;
 
-const sum = (values) => values.reduce((total, value) => total + value, 0);
-
-/** @param {number[]} aspects */
-const widthsAt = (pictureHeight, aspects, gap) => aspects.map((aspect) => Math.floor(aspect * pictureHeight) + gap);
-
-/** How many rows pictures of these widths wrap into. Each width includes one gap. */
-function rowsNeeded(widths, room) {
-  let rows = 1;
-  let used = 0;
-  for (const width of widths) {
-    if (used && used + width > room) [rows, used] = [rows + 1, 0];
-    used += width;
+/** The height of the rows that a group's pictures wrap into, in a group of that width. */
+function rowsHeight(aspects, pictureHeight, width, { gap, caption }) {
+  let [rows, used] = [0, Infinity];
+  for (const aspect of aspects) {
+    const needed = Math.floor(aspect * pictureHeight) + gap;
+    if (needed > width - gap) return Infinity;
+    if (used + needed > width - gap) [rows, used] = [rows + 1, 0];
+    used += needed;
   }
-  return rows;
+  return rows * (pictureHeight + caption + gap);
 }
 
-/** The narrowest room in which they take no more than `rows` rows. */
-function roomNeeded(widths, rows) {
-  let [low, high] = [Math.max(...widths), sum(widths)];
-  while (low < high) {
-    const middle = Math.floor((low + high) / 2);
-    if (rowsNeeded(widths, middle) <= rows) high = middle;
-    else low = middle + 1;
-  }
-  return high;
+/** The plans that no other beats in both width and height, narrowest first. @param {Plan[]} plans */
+function undominated(plans) {
+  let lowest = Infinity;
+  return plans
+    .sort((a, b) => a.width - b.width || a.height - b.height)
+    .filter((plan) => plan.height < lowest && (lowest = plan.height));
 }
 
-/** The first waiting group, and whichever others best fill the shelf beside it. */
-function fillShelf(waiting, widthOf, worth, room, groupGap) {
-  const [first, ...rest] = waiting;
-  let options = [{ groups: [first], used: widthOf(first), worth: worth[first] }];
-  for (const group of rest) {
-    const extended = options.map((option) => ({
-      groups: [...option.groups, group],
-      used: option.used + groupGap + widthOf(group),
-      worth: option.worth + worth[group],
-    }));
-    // A knapsack: keep only the options that no narrower one matches.
-    let best = 0;
-    options = [...options, ...extended.filter((option) => option.used <= room)]
-      .sort((a, b) => a.used - b.used)
-      .filter((option) => option.worth > best && (best = option.worth));
-  }
-  return options.at(-1);
+/** @param {Plan} a @param {Plan} b @param {"width" | "height"} along @returns {Plan} */
+function joined(a, b, along, groupGap) {
+  const plan = { width: Math.max(a.width, b.width), height: Math.max(a.height, b.height), parts: [a, b], along };
+  plan[along] = a[along] + groupGap + b[along];
+  return plan;
 }
 
-/** @param {number[][]} aspects @param {Metrics} metrics @returns {Packing} */
-function packAt(pictureHeight, aspects, room, { gap, groupGap, groupWidth, caption, header }) {
-  const widths = aspects.map((group) => widthsAt(pictureHeight, group, gap));
-  const worth = widths.map((group) => Math.max(sum(group), groupWidth));
-  const packing = { pictureHeight, height: -groupGap, shelves: [] };
-  let waiting = aspects.map((_, group) => group);
-  while (waiting.length) {
-    const fewest = rowsNeeded(widths[waiting[0]], room - gap);
-    const [best] = [fewest, fewest + 1, fewest + 2]
-      .map((rows) => {
-        const needed = widths.map((group) => Math.max(groupWidth, roomNeeded(group, rows) + gap));
-        const height = header(pictureHeight) + rows * (pictureHeight + caption + gap) + groupGap;
-        return { ...fillShelf(waiting, (group) => needed[group], worth, room, groupGap), needed, height };
-      })
-      .sort((a, b) => b.worth / b.height - a.worth / a.height);
-    const spare = Math.floor((room - best.used) / best.groups.length);
-    const places = best.groups.map((group) => ({ group, width: best.needed[group] + spare, pictureHeight }));
-    packing.shelves.push({ height: best.height - header(pictureHeight) - groupGap, places });
-    packing.height += best.height;
-    waiting = waiting.filter((group) => !best.groups.includes(group));
-  }
-  return packing;
+/** Each group's useful shapes, from one column to one row. @returns {Plan[][]} */
+function shapesOf(aspects, pictureHeight, room, metrics) {
+  const widths = [room];
+  for (let width = metrics.groupWidth; width < room; width += metrics.gap) widths.push(width);
+  const header = metrics.header(pictureHeight);
+  return aspects.map((pictures, group) =>
+    undominated(widths.map((width) => ({ group, width, height: header + rowsHeight(pictures, pictureHeight, width, metrics) }))),
+  );
 }
 
-/** Enlarges each group's pictures as far as its place allows, using up any height left in the window. */
-function grow(packing, aspects, spareHeight, { gap, caption }) {
-  for (const shelf of packing.shelves) {
-    const planned = shelf.height;
-    for (const place of shelf.places) {
-      for (let height = Math.floor(GROWTH * packing.pictureHeight); height > packing.pictureHeight; height--) {
-        const widths = widthsAt(height, aspects[place.group], gap);
-        const needed = rowsNeeded(widths, place.width - gap) * (height + caption + gap);
-        if (needed > planned + spareHeight || Math.max(...widths) > place.width - gap) continue;
-        place.pictureHeight = height;
-        shelf.height = Math.max(shelf.height, needed);
-        break;
-      }
+/** The lowest plan that keeps the groups in this order. @param {Plan[][]} shapes @returns {Plan} */
+function lowestPlan(shapes, room, groupGap) {
+  const runs = shapes.map((own) => [own]); // runs[first][more] holds the plans for groups first to first + more.
+  const lowest = []; // lowest[last] is the best plan for the groups up to that one.
+  for (let last = 0; last < shapes.length; last++) {
+    for (let first = last; first >= Math.max(0, last - TOGETHER + 1); first--) {
+      const plans = first === last ? shapes[last] : [];
+      for (let cut = first; cut < last; cut++)
+        for (const a of runs[first][cut - first])
+          for (const b of runs[cut + 1][last - cut - 1]) {
+            plans.push(joined(a, b, "height", groupGap));
+            if (a.width + groupGap + b.width <= room) plans.push(joined(a, b, "width", groupGap));
+          }
+      const run = (runs[first][last - first] = undominated(plans)).at(-1);
+      const whole = first ? joined(lowest[first - 1], run, "height", groupGap) : run;
+      if (!(lowest[last]?.height <= whole.height)) lowest[last] = whole;
     }
-    spareHeight -= shelf.height - planned;
   }
-  return packing;
+  return lowest.at(-1);
+}
+
+/** Stretches a plan over a box. @param {Plan} plan @returns {Place[]} in reading order */
+function placesIn(plan, box, groupGap) {
+  if (!plan.parts) return [{ ...box, group: plan.group }];
+  const { along, parts: [a, b] } = plan;
+  const start = along === "width" ? "left" : "top";
+  const first = a[along] + Math.floor(((box[along] - plan[along]) * a[along]) / (a[along] + b[along]));
+  const rest = { ...box, [start]: box[start] + first + groupGap, [along]: box[along] - first - groupGap };
+  return [...placesIn(a, { ...box, [along]: first }, groupGap), ...placesIn(b, rest, groupGap)];
 }
 
 /**
- * The packing with the largest pictures that needs no scrolling, or else the one that needs the least.
+ * The largest pictures that need no scrolling, or else the least in the range.
  * @param {number[][]} aspects each picture's width over its height, by group
- * @param {{width: number, height: number}} window
+ * @param {Size} window
  * @param {[number, number]} range the least and the greatest height of a picture
- * @param {Metrics} metrics @returns {Packing}
+ * @param {Metrics} metrics
+ * @returns {{pictureHeight: number, height: number, places: Place[]}}
  */
 export function pack(aspects, window, [least, greatest], metrics) {
-  let best;
-  for (let pictureHeight = greatest; pictureHeight >= least; pictureHeight -= Math.ceil(pictureHeight / 50)) {
-    const packing = packAt(pictureHeight, aspects, window.width, metrics);
-    if (!best || packing.height < best.height) best = packing;
-    if (best.height <= window.height) break;
+  const planAt = (pictureHeight) => {
+    const shapes = shapesOf(aspects, pictureHeight, window.width, metrics);
+    const largestFirst = shapes.toSorted((a, b) => aspects[b[0].group].length - aspects[a[0].group].length);
+    const [asGiven, bySize] = [shapes, largestFirst].map((order) => lowestPlan(order, window.width, metrics.groupGap));
+    return bySize.height < asGiven.height ? bySize : asGiven;
+  };
+  // Even the widest picture must fit across the window.
+  greatest = Math.min(greatest, Math.floor((window.width - 2 * metrics.gap) / Math.max(...aspects.flat())));
+  least = Math.min(least, greatest);
+  let plan = planAt(least);
+  while (plan.height <= window.height && greatest - least > 2) {
+    const middle = Math.floor((least + greatest) / 2);
+    const larger = planAt(middle);
+    if (larger.height <= window.height) [least, plan] = [middle, larger];
+    else greatest = middle;
   }
-  return grow(best, aspects, Math.max(0, window.height - best.height), metrics);
+  const height = Math.max(plan.height, window.height);
+  const places = placesIn(plan, { left: 0, top: 0, width: window.width, height }, metrics.groupGap);
+  for (const place of places) {
+    const room = place.height - metrics.header(least);
+    place.pictureHeight = Math.floor(GROWTH * least);
+    while (place.pictureHeight > least && rowsHeight(aspects[place.group], place.pictureHeight, place.width, metrics) > room)
+      place.pictureHeight--;
+  }
+  return { pictureHeight: least, height, places };
 }

@@ -45,7 +45,7 @@ export const state = {
 
 const events = new EventTarget();
 
-/** @typedef {"page" | "mark" | "click" | "saved" | "seen" | "status" | "turning"} EventName */
+/** @typedef {"page" | "mark" | "saved" | "seen" | "status" | "turning"} EventName */
 
 /** @param {EventName} name @param {(detail: any) => void} listener */
 export const on = (name, listener) => events.addEventListener(name, (event) => listener(event.detail));

@@ -6,6 +6,7 @@ import { markOf, restoreMarks, stepBack, store } from "./marks.js";
 import { notice } from "./notices.js";
 import { loadAhead, loadNow } from "./pictures.js";
 import { cards, emit, state } from "./state.js";
+import { count } from "./words.js";
 
 const PICTURES_PATIENCE_MS = 1500;
 const HOOK_PATIENCE_MS = 500;
@@ -86,6 +87,8 @@ export async function save() {
     try {
       const view = await post("api/submit", sent);
       store(cards().map((card) => [card, undefined]));
+      const missed = cards().filter((card) => !markOf(card) && !state.seen.has(card.id)).length;
+      if (missed) toast(`Saved. ${count(missed, "card")} that you did not see will come back.`);
       emit("saved", { pageId: sent.page });
       await show(view);
     } catch (error) {
