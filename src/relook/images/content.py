@@ -25,16 +25,18 @@ def content_keys(paths: Sequence[str | Path], read: bool = True) -> list[str | N
     With `read=False` no file is opened, and one that has not been seen before gives None.
     """
     keys: list[str | None] = []
-    here = os.fsencode(Path.cwd())
     for start in range(0, len(paths), FILES_A_STEP):
-        names = [os.fsencode(path) for path in paths[start : start + FILES_A_STEP]]
-        keys += _keys([_absolute(name, here) for name in names], read)
+        keys += _keys([_absolute(path) for path in paths[start : start + FILES_A_STEP]], read)
     return keys
 
 
-def _absolute(name: bytes, here: bytes) -> bytes:
-    # Bytes, since making a Path takes longer than asking the disk about it.
-    return name if name.startswith(b"/") else os.path.join(here, name)  # noqa: PTH118
+def _absolute(path: str | Path) -> bytes:
+    """Bytes, since making a Path takes longer than asking the disk about it. Empty if no file can have it."""
+    try:
+        name = os.fsencode(path)
+    except UnicodeError:
+        return b""
+    return name if name.startswith(b"/") else os.fsencode(Path(path).absolute())
 
 
 def _keys(names: list[bytes], read: bool) -> list[str | None]:

@@ -38,6 +38,7 @@ class Checkpoint:
         self.preprocessing = self.settings("preprocessor_config.json")
         self.kind: str = self.config.get("model_type", "")
         self.vision: dict[str, Any] = self.config.get("vision_config") or self.config
+        self.patch: int = self.vision.get("patch_size", 14 if self.kind == "dinov2" else 16)
 
     def settings(self, file: str) -> dict[str, Any]:
         """One of the folder's JSON files; empty if it is absent."""

@@ -4,8 +4,9 @@ Images go through one at a time. Activations are scaled to 8 bits as they come, 
 vector would depend on the others.
 """
 
-from collections.abc import Sequence
-from functools import cached_property, lru_cache, partial
+import threading
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -23,10 +24,14 @@ class Int8Model:
         self._checkpoint = checkpoint
         self._layers = list(layers)
         self._threads = threads
+        self._vision: tuple[Any, Callable[[int, int], FloatArray]] | None = None
+        self._opening = threading.Lock()
 
     def layers(self, pixels: np.ndarray) -> FloatArray:
         """For uint8 (images, height, width, 3), an array of (images, layers, 1 + patches, channels)."""
-        session, patch, positions = self._vision
+        with self._opening:
+            session, positions = self._vision = self._vision or self._open_vision()
+        patch = self._checkpoint.patch
         placed = positions(pixels.shape[1] // patch, pixels.shape[2] // patch)
         runs = (session.run(None, {"patches": cut(image, patch), "positions": placed}) for image in pixels)
         return np.stack([np.concatenate(outputs) for outputs in runs])
@@ -51,17 +56,16 @@ class Int8Model:
         embedded = (checkpoint.rows(table, tokenizer.encode(text).ids) for text in texts)
         return np.concatenate([session.run(None, {"words": words[None]})[0] for words in embedded])
 
-    @cached_property
-    def _vision(self) -> tuple[Any, int, Any]:
+    def _open_vision(self) -> tuple[Any, Callable[[int, int], FloatArray]]:
+        """The session, and the position embeddings for a number of rows and columns."""
         checkpoint = self._checkpoint
         if checkpoint.kind == "dinov2":
             layers = self._layers or [checkpoint.config["num_hidden_layers"]]
-            session = checkpoint.session(
-                f"layers {layers}", partial(towers.dinov2, checkpoint, layers), self._threads
-            )
+            part, convert = f"layers {layers}", partial(towers.dinov2, checkpoint, layers)
             table = checkpoint.tensor("embeddings.position_embeddings")[0, 1:]
         else:
-            session = checkpoint.session("vision", partial(towers.siglip_vision, checkpoint), self._threads)
+            part, convert = "vision", partial(towers.siglip_vision, checkpoint)
             table = checkpoint.tensor("vision_model.embeddings.position_embedding.weight")
-        positions = lru_cache(maxsize=64)(partial(resized_positions, table))
-        return session, checkpoint.vision.get("patch_size", 16), positions
+        return checkpoint.session(part, convert, self._threads), lru_cache(64)(
+            partial(resized_positions, table)
+        )

@@ -24,7 +24,7 @@ class PatchTokens:
             )
         self._layers = layers
         self._device = device
-        self.patch: int = checkpoint.config["patch_size"]
+        self.patch = checkpoint.patch
         self.width: int = checkpoint.config["hidden_size"]
         self.version = "-".join(map(str, [checkpoint.digest, *layers]))
 

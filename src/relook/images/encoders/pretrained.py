@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -53,7 +54,7 @@ class PretrainedEncoder:
             size = size.get("height") or size.get("shortest_edge")
         return size or self.checkpoint.vision.get("image_size") or 224
 
-    @property
+    @cached_property
     def batch(self) -> int:
         if pick_device(self._device) != "cpu":
             return 64
@@ -102,7 +103,7 @@ class Dinov2Encoder(PretrainedEncoder):
         return 224
 
     def input_size(self, size: tuple[int, int]) -> tuple[int, int]:
-        patch = self.checkpoint.config["patch_size"]
+        patch = self.checkpoint.patch
         tokens = self.ICON_TOKENS if size[0] * size[1] <= self.ICON_PIXELS else self.TOKENS
         columns, rows = fitting_grid(size, tokens)
         return columns * patch, rows * patch
