@@ -18,6 +18,8 @@ from relook.cli.saliency_options import (
     Panel,
     PixelsPerDegree,
 )
+from relook.cli.saliency_record import record
+from relook.cli.saliency_view import view
 from relook.core.errors import RelookError
 
 if TYPE_CHECKING:
@@ -263,3 +265,7 @@ def _print_scores(rows: "list[Row]") -> None:
         print()
     print("Brackets: 95% intervals over people and images. Lower KL is better. IG is bits a fixation over")
     print('the centre bias. "swapped" predicts each person with another\'s calibration.')
+
+
+app.command()(record)
+app.command()(view)

@@ -25,7 +25,8 @@ Fault: TypeAlias = Literal["lost", "frozen", "noise", "elsewhere", "shifted"]
 
 SCREEN = Screen(1920, 1080)
 DEGREE = SCREEN.pixels_per_degree
-CARD_AREA = (20.0, 20.0, 1600.0, 980.0)
+CARD_AREA = (380.0, 60.0, 1140.0, 900.0)
+"""24 cards are then about 4 by 5 degrees each, as on the real page."""
 _GAP_PX = 12
 _SAMPLE_MS = 1000 / 60
 _SACCADE_MS = 40

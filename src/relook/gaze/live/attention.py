@@ -9,12 +9,14 @@ from relook.core.arrays import BoolArray, FloatArray
 from relook.gaze.live.layout import Layout, distances
 from relook.gaze.samples import Fixations, Samples
 
-LEAST_LOOKS = 0.5
+LEAST_LOOKS = 0.35
 """A card is seen if at least this many fixations are expected to have been on it."""
 STARE_MS = 1_200
 STARE_TIMES_USUAL = 3.0
 SPEECH_WINDOW_MS = (-800, -250, 150)
 """Around the start of a word: when gaze begins to count, counts most, and stops counting."""
+_EVEN_LOOKS = 1.0
+"""Fixations credited to every card beforehand, so that only a large difference tips a border."""
 _BLINK_MS = 400
 _NEAR_DEG = 1.0
 
@@ -28,7 +30,10 @@ def card_shares(fixations: Fixations, rects: FloatArray, error: float) -> FloatA
     )
     # People look at cards, seldom at the gaps between them.
     on_cards = inside.sum(axis=1, keepdims=True)
-    return inside / (on_cards + 0.05 * np.maximum(1 - on_cards, 0))
+    shares = inside / (on_cards + 0.05 * np.maximum(1 - on_cards, 0))
+    # A fixation on a border more likely belongs to the card that holds many others.
+    leaning = shares * (shares.sum(axis=0) + _EVEN_LOOKS)
+    return leaning * (shares.sum(axis=1) / np.maximum(leaning.sum(axis=1), 1e-12))[:, None]
 
 
 def unseen(shares: FloatArray) -> BoolArray:
