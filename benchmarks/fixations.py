@@ -1,13 +1,18 @@
 """Fixation detection against Lund 2013's two experts, and its speed, beside pymovements.
 
-python -m benchmarks.fixations [agreement] [speed]
+python -m benchmarks.fixations [agreement] [speed] [command]
 """
 
 import itertools
+import subprocess
 import sys
-from dataclasses import dataclass, replace
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.csv
 
 from benchmarks.common import DATA, print_table, timed
 from relook.gaze import Fixations, Samples, Thresholds, detect_fixations
@@ -23,6 +28,17 @@ GRID = {
     "settle_ms": (0.0, 4.0, 8.0),
     "shortest_ms": (40.0, 60.0),
 }
+PEER_SCRIPT = f"""
+import sys
+import pymovements as pm
+
+screen = pm.Experiment(*{SCREEN_PX}, *{SCREEN_CM}, {DISTANCE_CM}, "upper left", sampling_rate=1000)
+gaze = pm.gaze.from_csv(sys.argv[1], screen, time_column="t_ms", time_unit="ms", pixel_columns=["x", "y"])
+gaze.pix2deg()
+gaze.pos2vel()
+gaze.detect("ivt")
+print(gaze.events.frame.write_csv())
+"""
 
 
 @dataclass
@@ -111,25 +127,42 @@ def agreement(trials: list[Trial]) -> None:
     print_table(["detector", "expert MN", "expert RA", "mean", "mean over trials"], rows)
 
 
-def speed(trials: list[Trial]) -> None:
+def an_hour(trials: list[Trial]) -> Samples:
     """An hour at 1 kHz: the 500 Hz trials, interpolated and repeated."""
-    parts = [trial.samples for trial in trials if trial.samples.interval_ms < 3]
-    x, y = (np.concatenate([getattr(part, axis) for part in parts]) for axis in "xy")
+    joined = Samples.join(trial.samples for trial in trials if trial.samples.interval_ms < 3)
     t_ms = np.arange(3_600_000.0)
-    places = t_ms / 2 % (len(x) - 1)
-    hour = Samples.of(t_ms, *(np.interp(places, np.arange(len(x)), values) for values in (x, y)))
-    hour = replace(hour, pupil=np.full(len(hour), 3.0))
-    runs = {
-        "Relook": lambda: detect_fixations(hour, PIXELS_PER_DEGREE),
-        "pymovements I-VT": lambda: peer(hour, "ivt"),
-    }
-    best = {
-        name: min((timed(run) for _ in range(3)), key=lambda result: result[1]) for name, run in runs.items()
-    }
-    rows = [[name, f"{len(found):,}", f"{seconds:.2f}"] for name, (found, seconds) in best.items()]
-    print_table(["an hour at 1 kHz", "fixations", "seconds, best of 3"], rows)
+    places = t_ms / 2 % (len(joined) - 1)
+    x, y = (np.interp(places, np.arange(len(joined)), values) for values in (joined.x, joined.y))
+    return Samples.of(t_ms, x, y, np.full(len(t_ms), 3.0))
+
+
+def race(title: str, ours: Callable[[], object], theirs: Callable[[], object]) -> None:
+    """The best of three runs each, taken in turns."""
+    mine, peers = np.min([[timed(run)[1] for run in (ours, theirs)] for _ in range(3)], axis=0)
+    row = [title, f"{mine:.2f}", f"{peers:.2f}", f"{peers / mine:.1f}"]
+    print_table(["an hour at 1 kHz", "Relook, s", "pymovements I-VT, s", "ratio"], [row])
+
+
+def speed(trials: list[Trial]) -> None:
+    hour = an_hour(trials)
+    race("arrays to fixations", lambda: detect_fixations(hour, PIXELS_PER_DEGREE), lambda: peer(hour, "ivt"))
+
+
+def command(trials: list[Trial]) -> None:
+    hour = an_hour(trials)
+
+    def python(*arguments: str) -> Callable[[], object]:
+        return lambda: subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
+
+    with tempfile.TemporaryDirectory() as folder:
+        file = f"{folder}/hour.csv"
+        x, y = (pa.array(values.round(1), from_pandas=True) for values in (hour.x, hour.y))
+        pyarrow.csv.write_csv(pa.table({"t_ms": hour.t_ms.astype(int), "x": x, "y": y}), file)
+        relook = python("-m", "relook", "gaze", "fixations", file)
+        race("CSV to CSV, as a new process", relook, python("-c", PEER_SCRIPT, file))
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["agreement", "speed"]:
-        {"agreement": agreement, "speed": speed}[part](lund_trials())
+    parts = {"agreement": agreement, "speed": speed, "command": command}
+    for part in sys.argv[1:] or parts:
+        parts[part](lund_trials())

@@ -42,3 +42,10 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture
+def sample(tmp_path):
+    from tests.samples import Sample
+
+    return Sample(tmp_path / "sample")

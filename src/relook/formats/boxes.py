@@ -71,8 +71,8 @@ class Regions:
     ) -> Collection:
         image_of = np.array(self.image_of, np.int64)
         rectangles = np.array(self.rectangles, np.float64).reshape(len(image_of), 4)
-        rectangles[~np.isfinite(rectangles).all(axis=1)] = np.nan
-        whole = np.isnan(rectangles[:, 0])
+        whole = np.isnan(rectangles).all(axis=1)
+        rectangles[~np.isfinite(rectangles) & ~whole[:, None]] = 0
         locator = locate(root, self.files, options, where)
         return Collection(
             root,

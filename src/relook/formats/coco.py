@@ -14,7 +14,7 @@ from relook.formats.fixes import box_changes, corrected_classes, edited
 from relook.formats.locating import dataset_root, image_folders, place_names
 from relook.formats.options import ReadOptions, counted, expecting, notice
 from relook.formats.plan import Plan
-from relook.loading.text import Text, bulk_allocation, dump_json, load_text, parse_json, printable
+from relook.loading.text import Text, bulk_allocation, clean_tag, dump_json, load_text, parse_json
 
 
 @dataclass
@@ -22,6 +22,7 @@ class Source:
     path: Path
     text: Text
     """Parsed again for an export: as objects, a large file takes ten times the memory."""
+    classes: list[str]
     boxes: list[int]
     """For each item that is a box, its annotation's place in the file. These items come first."""
     wholes: list[int]
@@ -29,7 +30,7 @@ class Source:
 
 
 def _name(category: dict) -> str:
-    return printable(str(category.get("name", category["id"]))).strip()
+    return clean_tag(str(category.get("name", category["id"])))
 
 
 def _by_id(values: dict[Any, Any]) -> dict[Any, Any]:
@@ -66,9 +67,9 @@ def read(path: Path, options: ReadOptions, root: Path | None = None) -> Collecti
             [size_of(image.get("width"), image.get("height")) for image in images],
         )
         classes = {category["id"]: (_name(category),) for category in document.get("categories") or []}
-        source = Source(path, text, [], [])
-        _gather(images, annotations, classes, regions, source)
         declared = [name for (name,) in classes.values()]
+        source = Source(path, text, declared, [], [])
+        _gather(images, annotations, classes, regions, source)
         return regions.collection(root, options, path, declared_tags=declared, format="coco", source=source)
 
 
@@ -77,7 +78,8 @@ def _gather(images: list, annotations: list, classes: dict, regions: Regions, so
     if len(image_at) < len(images):
         raise RelookError(f"{source.path}: two images have the same id, so their boxes cannot be told apart.")
     image_at, tags_of = _by_id(image_at), _by_id(classes)
-    labels, orphans = defaultdict(list), []
+    labels: dict[int, list[str]] = defaultdict(list)
+    orphans = []
     for place, annotation in enumerate(annotations):
         image, category = image_at.get(annotation["image_id"]), annotation["category_id"]
         tags = tags_of.get(category) or (str(category),)
@@ -112,7 +114,8 @@ def _correct_categories(document: dict, corrections: Corrections) -> dict[str, A
         if name != _name(category):
             category["name"] = name
     unlisted = [{"id": id} for id in {note["category_id"] for note in document.get("annotations") or []}]
-    known = {str(entry["id"]): entry["id"] for entry in unlisted if entry["id"] not in _ids(categories)}
+    listed = _by_id({category["id"]: category for category in categories})
+    known = {str(entry["id"]): entry["id"] for entry in unlisted if entry["id"] not in listed}
     fresh = _unused_ids(categories + unlisted)
     extra = {"supercategory": ""} if categories and "supercategory" in categories[0] else {}
     if added := names[len(categories) :]:
@@ -123,17 +126,12 @@ def _correct_categories(document: dict, corrections: Corrections) -> dict[str, A
     return {_name(category): category["id"] for category in reversed(categories)}
 
 
-def _ids(entries: list[dict]) -> dict:
-    return _by_id({entry["id"]: entry for entry in entries})
-
-
 @bulk_allocation()
 def write(collection: Collection, corrections: Corrections, in_place: bool = False) -> Plan:
     source: Source = collection.source
     plan, text = Plan(), source.text.text
     changed = box_changes(collection, corrections, plan.notes)
-    declared = list(collection.declared_tags)
-    if changed or corrected_classes(declared, corrections) != declared:
+    if changed or corrected_classes(source.classes, corrections) != source.classes:
         document = parse_json(text, source.path)
         old_names = _by_id({entry["id"]: _name(entry) for entry in document.get("categories") or []})
         ids = _correct_categories(document, corrections)
@@ -161,7 +159,7 @@ def _relabel_images(
     by_image = defaultdict(list)
     for annotation in document["annotations"]:
         by_image[str(annotation["image_id"])].append(annotation)
-    removed = set()
+    removed: set[int] = set()
     for place, tags in wholes.items():
         image_id = document["images"][place]["id"]
         own = by_image[str(image_id)]

@@ -12,7 +12,7 @@ from relook.formats.fixes import box_changes, corrected_classes, edited
 from relook.formats.locating import dataset_root, image_folders, place_names
 from relook.formats.options import ReadOptions, counted, expecting
 from relook.formats.plan import Plan
-from relook.loading.text import bulk_allocation, read_bytes
+from relook.loading.text import bulk_allocation, clean_tag, clean_tags, read_bytes
 from relook.loading.xml import Element, append, dump_xml, legal, parse_xml, remove
 
 _SHAPES = ("box", "polygon", "polyline", "points", "ellipse", "mask", "cuboid", "skeleton")
@@ -22,6 +22,7 @@ _SHAPES = ("box", "polygon", "polyline", "points", "ellipse", "mask", "cuboid", 
 class Source:
     path: Path
     data: bytes
+    classes: list[str]
 
 
 def _rectangle(shape: Element) -> Rectangle | None:
@@ -51,7 +52,7 @@ def _rectangle(shape: Element) -> Rectangle | None:
 
 
 def _labels(elements: list[Element]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, (element.get("label", "").strip() for element in elements))))
+    return clean_tags(element.get("label", "") for element in elements)
 
 
 def _items(document: Element) -> Iterator[tuple[int, Element, Rectangle]]:
@@ -86,14 +87,14 @@ def read(path: Path, options: ReadOptions, root: Path | None = None) -> Collecti
             regions.image_of.append(place)
             regions.rectangles.append(rectangle)
             regions.tags.append(_labels(element.findall("tag") if rectangle is WHOLE else [element]))
-    declared = [label.findtext("name", "").strip() for label in _declared(document)]
-    source = Source(path, data)
+    declared = [clean_tag(label.findtext("name", "")) for label in _declared(document)]
+    source = Source(path, data, declared)
     return regions.collection(root, options, path, declared_tags=declared, format="cvat", source=source)
 
 
 def _files(images: list[Element], path: Path, root: Path, options: ReadOptions) -> list[str]:
     """A project's export keeps each subset's images in a folder of its own."""
-    files = {}
+    files: dict[Element, str] = {}
     for subset in {image.get("subset", "") for image in images}:
         own = [image for image in images if image.get("subset", "") == subset]
         folders = [path.parent / "images" / Path(subset).name, *image_folders(path, root)]
@@ -107,8 +108,8 @@ def write(collection: Collection, corrections: Corrections, in_place: bool = Fal
     source: Source = collection.source
     plan, data = Plan(), source.data
     changed = box_changes(collection, corrections, plan.notes)
-    classes = corrected_classes(collection.declared_tags, corrections)
-    if changed or classes != list(collection.declared_tags):
+    classes = corrected_classes(source.classes, corrections)
+    if changed or classes != source.classes:
         document = parse_xml(data, source.path)
         elements = [element for _, element, _ in _items(document)]
         for item, tags in changed.items():
@@ -135,7 +136,7 @@ def write(collection: Collection, corrections: Corrections, in_place: bool = Fal
 def _retag(image: Element, tags: tuple[str, ...]) -> None:
     gone, come = edited(_labels(image.findall("tag")), tags)
     for element in image.findall("tag"):
-        if element.get("label", "").strip() in gone:
+        if clean_tag(element.get("label", "")) in gone:
             if come:
                 element.set("label", legal(come.pop(0)))
             else:
@@ -147,7 +148,7 @@ def _retag(image: Element, tags: tuple[str, ...]) -> None:
 def _declare(document: Element, classes: list[str]) -> None:
     labels = _declared(document)
     for label, name in zip(labels, classes, strict=False):
-        if (old := label.findtext("name", "").strip()) != name:
+        if (old := clean_tag(label.findtext("name", ""))) != name:
             label.find("name").text = legal(name)
             for parent in document.iterfind("meta/*/labels/label/parent"):
                 parent.text = legal(name) if parent.text == old else parent.text

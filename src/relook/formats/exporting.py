@@ -62,12 +62,8 @@ def write(
         raise RelookError("Say where to export to with --to, or pass --in-place.")
     target = Path(target).expanduser()
     _check_target(collection, target)
-    kind = format if format in tables.KINDS.values() else tables.kind_of(target)
-    own_kind = (file := _lone_file(collection)) and tables.kind_of(file)
-    if format == "plain" or (kind and kind != own_kind and wanted in (None, "table")):
-        return _write_table(collection, corrections, target, kind or "csv", plain=format == "plain")
-    if (wanted or collection.format) not in FORMATS or (wanted == "table" != collection.format):
-        return _write_table(collection, corrections, target, "csv", plain=False)
+    if kind := _table_kind(collection, target, format and format.lower(), wanted):
+        return _write_table(collection, corrections, target, kind, plain=(format or "").lower() == "plain")
     if wanted in (None, collection.format):
         return _write_same(collection, corrections, target, link)
     if wanted not in ("folders", "keywords"):
@@ -75,6 +71,21 @@ def write(
         raise RelookError(f"This collection cannot be exported as {wanted}. Choose from {ways}.")
     plan = (folders if wanted == "folders" else keywords).write(collection, corrections)
     return _left_behind(collection) + plan.notes + write_tree(plan, target, link)
+
+
+def _table_kind(collection: Collection, target: Path, format: str | None, wanted: str | None) -> str | None:
+    """The kind of table to write afresh, if that is asked for by name or by the target's suffix."""
+    kind = format if format in tables.KINDS.values() else tables.kind_of(target)
+    file = _lone_file(collection)
+    if (
+        format == "plain"
+        or (wanted or collection.format) not in FORMATS
+        or wanted == "table" != collection.format
+    ):
+        return kind or ("json" if target.suffix == ".json" else "csv")
+    if target.suffix == ".json" and collection.format == "table" and file and file.suffix.lower() != ".json":
+        kind = kind or "json"
+    return kind if wanted in (None, "table") and kind != (file and tables.kind_of(file)) else None
 
 
 def _check_target(collection: Collection, target: Path) -> None:
@@ -93,9 +104,7 @@ def _check_target(collection: Collection, target: Path) -> None:
 def _plan(collection: Collection, corrections: Corrections, in_place: bool) -> Plan:
     plan = Plan()
     for part in _parts(collection):
-        own = FORMATS[part.format].write(part, corrections, in_place)
-        plan = Plan(plan.files | own.files, plan.notes + own.notes, plan.removed + own.removed, own.beyond)
-    plan.notes = list(dict.fromkeys(plan.notes))
+        plan.add(FORMATS[part.format].write(part, corrections, in_place))
     return plan
 
 
@@ -119,6 +128,13 @@ def _write_same(collection: Collection, corrections: Corrections, target: Path, 
             )
         write_file(content, target)
         return plan.notes
+    return plan.notes + _write_folder(collection, corrections, plan, target, link)
+
+
+def _write_folder(
+    collection: Collection, corrections: Corrections, plan: Plan, target: Path, link: bool
+) -> list[str]:
+    """The planned files, with the rest of the source around them. Of a photo archive, only the sidecars."""
     real, root = target.resolve(), collection.root.resolve()
     if real.is_relative_to(root) and not any(part[0] == "." for part in real.relative_to(root).parts):
         raise RelookError(
@@ -126,18 +142,14 @@ def _write_same(collection: Collection, corrections: Corrections, target: Path, 
         )
     kept = tags_by_file(collection, corrections)
     if collection.format == "keywords" and link:
-        photos = zip(
-            collection.source.photos,
-            collection.files,
-            map(collection.path, range(len(collection))),
-            strict=True,
-        )
-        plan.files |= {name: path for name, file, path in photos if file in kept and exists(path)}
+        for index, name in enumerate(collection.source.photos):
+            if collection.files[index] in kept and exists(path := collection.path(index)):
+                plan.files[name] = path
     elif collection.format != "keywords":
         # An image whose boxes are all excluded stays. One that is itself excluded goes.
         plan.removed += [item for item in corrections.excluded if item not in kept]
         plan.carry(collection.root, collection.source.names)
-    return plan.notes + write_tree(plan, target, link)
+    return write_tree(plan, target, link)
 
 
 def _file_target(collection: Collection, target: Path, name: str) -> Path:

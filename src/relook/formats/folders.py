@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -11,7 +12,7 @@ from relook.formats.fixes import tags_by_file
 from relook.formats.listing import is_image, list_files, without_suffix
 from relook.formats.options import ReadOptions, counted
 from relook.formats.plan import Plan
-from relook.loading.text import printable
+from relook.loading.text import clean_tag, clean_tags, printable
 
 SPLIT = re.compile(
     r"(?i)([a-z]+[_-])?(train(ing|val)?|val(id(ation)?)?|test(ing)?|dev|eval)([_-]?(\d+|set|data))?"
@@ -27,6 +28,8 @@ class Source:
     """Every file, as it is spelled on disk."""
     places: dict[str, tuple[str, str, str]]
     """For each image: the folders above its class, the class's folder, and the rest of its name."""
+    empty: list[str]
+    """The folders of classes that have no image."""
 
 
 def class_places(images: list[str]) -> dict[str, tuple[str, str, str]]:
@@ -34,7 +37,7 @@ def class_places(images: list[str]) -> dict[str, tuple[str, str, str]]:
     by_folder = defaultdict(list)
     for name in images:
         by_folder[name[: name.rfind("/") + 1]].append(name)
-    places = {}
+    places: dict[str, tuple[str, str, str]] = {}
     for folder, above in _class_levels(list(by_folder), "").items():
         tag = folder[len(above) :].partition("/")[0]
         start = len(above) + len(tag) + bool(tag)
@@ -68,67 +71,61 @@ def read(path: Path, options: ReadOptions, names: list[str] | None = None) -> Co
     names = list_files(path) if names is None else names
     places = class_places(list(filter(is_image, names)))
     files = list(map(printable, places))
-    tag_of = {tag: (printable(tag).strip(),) if tag.strip() else () for _, tag, _ in places.values()}
+    tag_of = {tag: clean_tags([tag]) for _, tag, _ in places.values()}
     tags = [tag_of[tag] for _, tag, _ in places.values()]
     levels = {above for above, tag, _ in places.values() if tag}
-    empty = {
-        printable(folder.name)
+    empty = [
+        above + folder.name
         for above in levels
         for folder in (path / above).iterdir()
-        if folder.name not in tag_of and folder.name[0] not in "._@" and folder.is_dir()
-        if not any(folder.iterdir())
-    }
+        if folder.name[0] not in "._@" and folder.is_dir() and not any(folder.glob("[!.]*"))
+    ]
     return Collection(
         path,
         files,
         files,
         tags,
-        declared_tags=sorted(empty),
+        declared_tags=sorted(clean_tags(name.rpartition("/")[2] for name in empty)),
         one_tag=True,
         elsewhere={file: path / name for file, name in zip(files, places, strict=True) if file != name},
         format="folders",
-        source=Source(path, names, places),
+        source=Source(path, names, places, empty),
     )
 
 
 def write(collection: Collection, corrections: Corrections, in_place: bool = False) -> Plan:
     """An image with several tags goes in each of their folders; one with none lies beside the folders."""
     tags = tags_by_file(collection, corrections)
-    plan = Plan()
     if isinstance(source := collection.source, Source):
-        places = source.places
-        paths = {name: source.path / name for name in places}
+        paths = {name: source.path / name for name in source.places}
     else:
-        first = {file: index for index, file in reversed(list(enumerate(collection.files)))}
-        places = {file: ("", "", _fit(file.rpartition("/")[2])) for file in tags}
-        paths = {file: collection.path(first[file]) for file in tags}
-    folder_of = {printable(tag).strip(): tag for _, tag, _ in places.values()}
-    unfit = sorted({tag for own in tags.values() for tag in own if tag not in folder_of and _fit(tag) != tag})
-
-    moving = []
-    for name, (above, old, rest) in places.items():
+        paths = {file: collection.path(index) for index, file in enumerate(collection.files) if file in tags}
+        places = {file: ("", "/", _fit(file.rpartition("/")[2])) for file in tags}  # No class is called "/".
+        source = Source(collection.root, [], places, [])
+    plan, moving = Plan(folders=source.empty), []
+    folder_of = {clean_tag(tag): tag for _, tag, _ in source.places.values() if tag != "/"}
+    for name, (above, old, rest) in source.places.items():
         own = tags.get(printable(name))
-        folders = [] if own is None else [folder_of.get(tag) or _fit(tag) for tag in own] or [""]
-        if isinstance(source, Source) and old not in folders:
+        wanted = [] if own is None else own or [""]
+        if clean_tag(old) in wanted and old != "/":
+            plan.files[name] = paths[name]
+        elif source.names:
             plan.removed.append(name)
-        for folder in folders:
-            if isinstance(source, Source) and folder == old:
-                plan.files[name] = paths[name]
-            else:
-                moving.append(
-                    (name, f"{above}{folder}/{rest}" if folder else above + rest.rpartition("/")[2])
-                )
-    renamed = _move(moving, paths, plan, source.names if isinstance(source, Source) else [])
-    plan.notes += _notes(tags, unfit, renamed)
+        for tag in (tag for tag in wanted if tag != clean_tag(old) or old == "/"):
+            below = f"{folder_of.get(tag) or _fit(tag)}/{rest}" if tag else rest.rpartition("/")[2]
+            moving.append((name, above + below))
+    renamed = _move(moving, paths, plan, source.names)
+    used = {tag for own in set(tags.values()) for tag in own}
+    plan.notes += _notes(tags, sorted(tag for tag in used - folder_of.keys() if _fit(tag) != tag), renamed)
     return plan
 
 
 def _move(moving: list[tuple[str, str]], paths: dict[str, Path], plan: Plan, names: list[str]) -> list[str]:
-    """Give each moved image a free name, and carry the other files along. Returns the names that changed."""
+    """Give each moved image a free name, and take its sidecar along. Returns the names that changed."""
     # A name that an image leaves stays taken, or its decisions would pass to the newcomer.
     taken = {name.casefold() for name in names}
-    sidecars = {name for name in names if name.lower().endswith(".xmp")}
-    numbers: dict[str, count[int]] = defaultdict(lambda: count(2))
+    sidecars = {name for name in names if name.endswith(".xmp")}
+    numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
     renamed = []
     for name, wanted in moving:
         free, stem = wanted, without_suffix(wanted)
@@ -136,7 +133,7 @@ def _move(moving: list[tuple[str, str]], paths: dict[str, Path], plan: Plan, nam
             free = f"{stem}-{next(numbers[wanted])}{wanted[len(stem) :]}"
         taken.add(free.casefold())
         plan.files[free] = paths[name]
-        renamed += [printable(f"{name} is {free}")] * (free != wanted)
+        renamed += [printable(f"{name} is now {free}")] * (free != wanted)
         if f"{name}.xmp" in sidecars:
             plan.files[f"{free}.xmp"] = Path(f"{paths[name]}.xmp")
     plan.removed += [f"{name}.xmp" for name in plan.removed if f"{name}.xmp" in sidecars]

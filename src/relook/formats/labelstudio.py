@@ -11,9 +11,10 @@ from relook.formats.listing import is_image
 from relook.formats.locating import dataset_root, image_folders, place_names
 from relook.formats.options import ReadOptions, counted, expecting
 from relook.formats.plan import Plan
-from relook.loading.text import Text, bulk_allocation, dump_json, load_text, parse_json, printable
+from relook.loading.text import Text, bulk_allocation, clean_tag, dump_json, load_text, parse_json
 
 _LABELS = ("rectanglelabels", "polygonlabels", "ellipselabels", "keypointlabels", "labels")
+_SIDES = ("x", "y", "width", "height", "radiusX", "radiusY", "rotation")
 _LEVEL = "|"
 
 
@@ -43,7 +44,7 @@ def _key(result: dict, keys: tuple[str, ...]) -> str | None:
 
 def _tags(result: dict) -> list[str]:
     labels = _value(result)[_key(result, (*_LABELS, "choices", "taxonomy"))]
-    return [printable(_LEVEL.join(one) if isinstance(one, list) else str(one)).strip() for one in labels]
+    return [clean_tag(_LEVEL.join(one) if isinstance(one, list) else str(one)) for one in labels]
 
 
 def _set_tags(result: dict, tags: list[str]) -> None:
@@ -56,9 +57,10 @@ def _set_tags(result: dict, tags: list[str]) -> None:
 
 def _rectangle(result: dict) -> Rectangle | None:
     """A region's box in fractions of the image. The file has percentages."""
-    value = _value(result)
-    if value.get("points"):
-        box = around(*zip(*value["points"], strict=True))
+    points = _value(result).get("points")
+    value = {key: float(side) for key in _SIDES if (side := _value(result).get(key)) is not None}
+    if points:
+        box = around([float(x) for x, _ in points], [float(y) for _, y in points])
     elif value.get("x") is None:
         return None
     elif "radiusX" in value:

@@ -54,6 +54,13 @@ def _parts(name: str) -> Parts:
     return tuple(reversed(unicodedata.normalize("NFC", name).casefold().split("/")[-_DEEPEST:]))
 
 
+def _spellings(name: str) -> set[Parts]:
+    """How a tag file may spell a name on disk. One that is not UTF-8 has two ways."""
+    if (shown := printable(name)) == name:
+        return {_parts(name)}
+    return {_parts(shown), _parts(os.fsencode(name).decode("cp1252", errors="replace"))}
+
+
 def spread(names: Sequence[str]) -> Sequence[str]:
     return names[:: max(1, len(names) // _PROBES)]
 
@@ -71,11 +78,16 @@ class Locator(Mapping[str, Path]):
         self._folder = images or root
         self._bases = [root] if images is None else [images, root]
         self._files = files
+        self._listings: dict[Path, dict[str, list[str]]] = {}
 
     def __getitem__(self, file: str) -> Path:
-        if path := self._direct(file) or self._matched(file):
-            return path
-        raise KeyError(file)
+        path = self._direct(file)
+        if path is None:
+            nearby = self._in_place and not _FOREIGN.match(file)
+            path = self._respelled(file) if nearby else self._matched(file)
+        if path is None:
+            raise KeyError(file)
+        return path
 
     def __iter__(self) -> Iterator[str]:
         return (file for file in dict.fromkeys(self._files) if file in self)
@@ -84,7 +96,9 @@ class Locator(Mapping[str, Path]):
         return sum(1 for _ in self)
 
     def __bool__(self) -> bool:
-        return any(file in self for names in (spread(self._files), self._files) for file in names)
+        if any(file in self for file in spread(self._files)):
+            return True
+        return bool(self._on_disk) and any(file in self for file in self._files)
 
     def _direct(self, file: str) -> Path | None:
         return next((path for base in self._bases if exists(path := base / file)), None)
@@ -94,15 +108,27 @@ class Locator(Mapping[str, Path]):
         """The names do lead to images, so one that does not is missing, not elsewhere."""
         return any(self._direct(file) for file in spread(self._files))
 
+    def _respelled(self, file: str) -> Path | None:
+        """The file whose name differs only in spelling, found without listing the whole collection."""
+        path = self._folder
+        for part in reversed(_parts(file)):
+            if path not in self._listings:
+                listing = defaultdict(list)
+                for entry in path.iterdir() if os.access(path, os.R_OK) and path.is_dir() else ():
+                    for (spelling,) in _spellings(entry.name):
+                        listing[spelling].append(entry.name)
+                self._listings[path] = listing | {"..": [".."]}
+            if len(found := self._listings[path].get(part, [])) != 1:
+                return None
+            path /= found[0]
+        return path if exists(path) else None
+
     @cached_property
     def _on_disk(self) -> dict[Parts, list[tuple[Parts, str]]]:
         """Images under each ending of their names, so that 10,000 called `1.jpg` are not compared in turn."""
         index = defaultdict(list)
         for name in list_images(self._folder):
-            spellings = {name}
-            if (shown := printable(name)) != name:
-                spellings = {shown, os.fsencode(name).decode("cp1252", errors="replace")}
-            for parts in map(_parts, spellings):
+            for parts in _spellings(name):
                 for last in (parts[0], without_suffix(parts[0])):
                     for length in range(1, len(parts) + 1):
                         index[last, *parts[1:length]].append((parts, name))
@@ -120,17 +146,16 @@ class Locator(Mapping[str, Path]):
         for last in dict.fromkeys([parts[0], re.sub(r"^[0-9a-f]{8}-", "", parts[0])]):
             for length in range(len(parts), 0, -1):
                 if found := self._on_disk.get((last, *parts[1:length])):
-                    return self._only(file, parts, found, length)
+                    return self._only(parts, found, length)
         return None
 
-    def _only(self, file: str, parts: Parts, found: list[tuple[Parts, str]], length: int) -> Path | None:
+    def _only(self, parts: Parts, found: list[tuple[Parts, str]], length: int) -> Path | None:
         """The one image among those that share a name's last `length` parts, if it is clearly meant."""
         found = [entry for entry in found[:100] if len(entry[0]) == length] or found
         there, name = found[0]
         respelled = len(there) == len(parts) == length
-        missing = not respelled and not _FOREIGN.match(file) and self._in_place
         claimed = not respelled and self._endings[parts[:length]] > 1
-        return None if len(found) > 1 or missing or claimed else self._folder / name
+        return None if len(found) > 1 or claimed else self._folder / name
 
 
 def relative_names(names: list[str], root: Path, options: ReadOptions) -> list[str]:

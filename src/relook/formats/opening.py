@@ -10,7 +10,7 @@ from relook.core.errors import RelookError
 from relook.formats import coco, cvat, folders, keywords, labelstudio, parts, table, voc, yolo
 from relook.formats.listing import list_files
 from relook.formats.locating import MissingImagesError
-from relook.formats.options import ReadOptions
+from relook.formats.options import DEFAULTS, ReadOptions
 from relook.formats.plan import Plan
 from relook.formats.recognising import file_format, folder_format
 from relook.formats.table.writing import KINDS
@@ -56,7 +56,7 @@ def _absolute(path: Path | str) -> Path:
     return Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100
 
 
-def read(path: Path | str, options: ReadOptions = ReadOptions()) -> Collection:  # noqa: B008
+def read(path: Path | str, options: ReadOptions = DEFAULTS) -> Collection:
     """The collection in a tag file or a folder."""
     if not _absolute(path).exists():
         raise RelookError(f"{path}: there is no such file or folder.")

@@ -26,6 +26,9 @@ class ReadOptions:
     """If false, no image is looked for until its path is asked for, and none need exist."""
 
 
+DEFAULTS = ReadOptions()
+
+
 def notice(line: str) -> None:
     """Tell the user of a choice made for them. Unless logging is set up, it goes to standard error."""
     logging.getLogger("relook").warning(line)
@@ -39,7 +42,7 @@ def counted(names: list[str], noun: str) -> str:
 
 @contextmanager
 def expecting(path: Path, format: str) -> Iterator[None]:
-    """Report a document that parses, but lacks a field or has one of the wrong type, as the user's to mend."""
+    """Turn a missing field, or one of the wrong type, into an error that the user can mend."""
     try:
         yield
     except KeyError as error:

@@ -5,14 +5,16 @@ import secrets
 import shutil
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
 from relook.core.errors import RelookError
 from relook.formats.listing import is_image
+from relook.formats.options import counted
 from relook.loading.files import replacing
+from relook.loading.text import printable
 
 
 @dataclass
@@ -26,8 +28,17 @@ class Plan:
     removed: list[str] = field(default_factory=list)
     """Files of the source that have no place in the export."""
 
+    folders: list[str] = field(default_factory=list)
+    """Folders to make even if no file goes in them."""
     beyond: dict[Path, bytes] = field(default_factory=dict)
     """In place only: new content for a file that the user opened from outside the source's folder."""
+
+    def add(self, other: "Plan") -> None:
+        self.files |= other.files
+        self.notes += [note for note in other.notes if note not in self.notes]
+        self.removed += other.removed
+        self.folders += other.folders
+        self.beyond |= other.beyond
 
     def carry(self, root: Path, names: list[str]) -> None:
         """Take along, unchanged, those of the source's files that the plan does not yet mention."""
@@ -66,13 +77,13 @@ def write_tree(plan: Plan, target: Path, link: bool) -> list[str]:
         _inside(target, name)
     scratch = target.with_name(f".relook-{secrets.token_hex(4)}")
     scratch.mkdir(parents=True)
-    notes = []
+    gone = []
     try:
-        for folder in {name.rpartition("/")[0] for name in plan.files}:
+        for folder in {name.rpartition("/")[0] for name in plan.files}.union(plan.folders):
             (scratch / folder).mkdir(parents=True, exist_ok=True)
         for name, content in plan.files.items():
             if isinstance(content, Path) and not os.path.exists(content):  # noqa: PTH110 (survives loops)
-                notes.append(f"{content} is a broken link or has gone, and was left out.")
+                gone.append(printable(name))
             else:
                 _put(content, scratch / name, link and is_image(name))
         if target.exists():
@@ -80,7 +91,7 @@ def write_tree(plan: Plan, target: Path, link: bool) -> list[str]:
         scratch.rename(target)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
-    return notes
+    return [f"{counted(gone, 'missing file')} could not be copied."] if gone else []
 
 
 def _unused(name: Callable[[str], Path]) -> Path:
@@ -133,6 +144,9 @@ def replace_tree(plan: Plan, root: Path) -> list[str]:
             undo.pop_all()
     finally:
         shutil.rmtree(staged, ignore_errors=True)
+    for folder in {(root / name).parent for name in plan.removed} - {root}:
+        with suppress(OSError):  # Only one that is now empty goes: loaders refuse a class with no image.
+            folder.rmdir()
     return [f"The old files are kept in {backup}."] if backup.exists() else []
 
 

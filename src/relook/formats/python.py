@@ -10,7 +10,7 @@ import numpy as np
 from relook.core.collection import Collection, Corrections
 from relook.core.errors import RelookError
 from relook.formats.fixes import tags_by_file
-from relook.formats.options import ReadOptions
+from relook.formats.options import DEFAULTS, ReadOptions
 from relook.formats.table.edits import plan_edits
 from relook.formats.table.reading import Source as TableSource
 from relook.formats.table.reading import collect
@@ -57,17 +57,15 @@ def _records(data: Any, tags: Sequence[Any] | None) -> tuple[str, list[dict]]:
         raise RelookError(
             "Expected a DataFrame, {file: tags}, or a list of files, of (file, tags) or of dicts."
         )
-    listed = [(file, _plain(own)) for file, own in pairs]
-    as_list = {type(None): lambda own: [], list: list}
-    return shape, [
-        {"file": str(f), "tags": as_list.get(type(own), lambda one: [one])(own)} for f, own in listed
-    ]
+    return shape, [{"file": str(file), "tags": _as_list(_plain(own))} for file, own in pairs]
+
+
+def _as_list(tags: Any) -> list:
+    return tags if isinstance(tags, list) else [] if tags is None or tags != tags else [tags]
 
 
 @bulk_allocation()
-def from_python(
-    data: Any, options: ReadOptions = ReadOptions(), tags: Sequence[Any] | None = None
-) -> Collection:
+def from_python(data: Any, options: ReadOptions = DEFAULTS, tags: Sequence[Any] | None = None) -> Collection:
     """A collection of a DataFrame, `{file: tags}`, `[(file, tags)]`, a list of dicts, or files with `tags`.
 
     Files are relative to `options.images`, or else to the working folder.

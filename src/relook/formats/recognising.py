@@ -17,6 +17,7 @@ from relook.formats.table.writing import kind_of
 from relook.formats.yolo.dataset import CLASS_FILES, class_file_among, is_yaml
 from relook.loading.tables import fold
 
+_OR_FOLDERS = "To use the names of its folders, pass --format folders."
 _YOLO_LINE = re.compile(r"\s*\d+(\.0+)?([ \t]+-?[\d.,]+(e-?\d+)?){4,}\s*([\r\n]|$)")
 _IMAGE_NAME = re.compile(r"(?i)\.(jpe?g|png|gif|webp|tiff?|bmp|heic|avif)\b")
 
@@ -143,13 +144,11 @@ def folder_format(root: Path, names: list[str], options: ReadOptions) -> tuple[s
     classes = {tag for _, tag, _ in class_places(images).values() if tag}
     if found:
         if len(classes) > 1 and not options.format:
-            notice(
-                f"{root}: the tags are read from {found[0][1][0].name}. For its folders' names, pass --format folders."
-            )
+            notice(f"{root}: the tags are read from {found[0][1][0].name}. {_OR_FOLDERS}")
         return found[0]
     if not classes:
         return "keywords", []
     if _has_keywords(root, names, images):
-        notice(f"{root}: the tags are the photos' keywords. For its folders' names, pass --format folders.")
+        notice(f"{root}: the tags are the photos' keywords. {_OR_FOLDERS}")
         return "keywords", []
     return "folders", []

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from relook.core.collection import Collection, Corrections
 from relook.core.errors import RelookError
-from relook.formats.boxes import WHOLE, Rectangle, Regions, around, size_of
+from relook.formats.boxes import Rectangle, Regions, around, size_of
 from relook.formats.fixes import box_changes
 from relook.formats.listing import is_image, list_files, list_images, suffix_of, without_suffix
 from relook.formats.locating import dataset_root, tidy
 from relook.formats.options import ReadOptions, expecting
 from relook.formats.plan import Plan
-from relook.loading.text import bulk_allocation, load_text, printable, read_bytes
+from relook.loading.text import bulk_allocation, clean_tag, clean_tags, load_text, printable, read_bytes
 from relook.loading.xml import Element, dump_xml, legal, parse_xml, remove
 
 MAX_BYTES = 64 * 2**20
@@ -23,19 +23,17 @@ MAX_BYTES = 64 * 2**20
 class Source:
     path: Path
     names: list[str]
-    documents: list[str]
-    """Each image's XML file."""
+    documents: list[tuple[str, bytes]]
+    """Each image's XML file, as it was when it was read."""
     objects: list[tuple[int, int]]
     """For each item, its document and the object's place in it."""
 
 
-def _fields(element: Element | None) -> dict[str, Element]:
-    return {} if element is None else {child.tag: child for child in element}
+def _fields(element: Element) -> dict[str, Element]:
+    return {child.tag: child for child in element}
 
 
 def _rectangle(fields: dict[str, Element]) -> Rectangle:
-    if "bndbox" not in fields:
-        return WHOLE
     sides = {side.tag: side.text for side in fields["bndbox"]}
     left, top, right, bottom = (float(sides[s].replace(",", ".")) for s in ("xmin", "ymin", "xmax", "ymax"))
     return around((left, right), (top, bottom))
@@ -67,7 +65,7 @@ def read(path: Path, options: ReadOptions, names: list[str] | None = None) -> Co
     for name in names:
         if suffix_of(name) != ".xml" or not name.startswith(within):
             continue
-        document = parse_xml(read_bytes(file := root / name, MAX_BYTES), file)
+        document = parse_xml(data := read_bytes(file := root / name, MAX_BYTES), file)
         if document.tag != "annotation":
             continue
         with expecting(file, "Pascal VOC"):
@@ -76,13 +74,12 @@ def read(path: Path, options: ReadOptions, names: list[str] | None = None) -> Co
             regions.add_image(printable(image), size_of(size.get("width"), size.get("height")))
             for place, fields in enumerate(map(_fields, document.iterchildren("object"))):
                 if "bndbox" in fields:
-                    tag = (fields["name"].text or "").strip()
-                    regions.add(_rectangle(fields), (tag,) if tag else ())
+                    regions.add(_rectangle(fields), clean_tags([fields["name"].text or ""]))
                     source.objects.append((len(source.documents), place))
-        source.documents.append(name)
+        source.documents.append((name, data))
     if not source.documents:
         raise RelookError(f"{path} holds no Pascal VOC annotations.")
-    return regions.collection(root, options, root / source.documents[0], format="voc", source=source)
+    return regions.collection(root, options, root / source.documents[0][0], format="voc", source=source)
 
 
 def write(collection: Collection, corrections: Corrections, in_place: bool = False) -> Plan:
@@ -93,9 +90,10 @@ def write(collection: Collection, corrections: Corrections, in_place: bool = Fal
         by_document[source.objects[item][0]].append((item, tags))
     flags: dict[str, dict[str, str]] = defaultdict(dict)
     for index, changed in by_document.items():
-        name = source.documents[index]
-        document = parse_xml(data := read_bytes(source.path / name), source.path / name)
-        objects, affected = document.findall("object"), set()
+        name, data = source.documents[index]
+        document = parse_xml(data, source.path / name)
+        objects = document.findall("object")
+        affected: set[str] = set()
         for item, tags in changed:
             element = objects[source.objects[item][1]]
             affected.update(collection.tags[item], tags or ())
@@ -115,7 +113,7 @@ def write(collection: Collection, corrections: Corrections, in_place: bool = Fal
 
 def _presence(document: Element, tag: str) -> str:
     """VOC's flag for a class in an image: 1 if it is there, 0 if only as difficult objects, else -1."""
-    own = [item for item in document.iterchildren("object") if item.findtext("name", "").strip() == tag]
+    own = [item for item in document.iterchildren("object") if clean_tag(item.findtext("name", "")) == tag]
     if not own:
         return "-1"
     return " 0" if all(item.findtext("difficult", "").strip() == "1" for item in own) else " 1"

@@ -102,8 +102,8 @@ def _of_samples(
         coverage,
         coverage / log_time if log_time else 0,
         np.fmax.reduce(samples.pupil),
-        np.count_nonzero(breaks_ms > 60),
-        np.count_nonzero(breaks_ms > 600),
+        (breaks_ms > 60).sum(),
+        (breaks_ms > 600).sum(),
     ]
 
 

@@ -44,8 +44,9 @@ def read_viewings(
     listed = _open(items, "item", *_SIDES)
     names = listed.table.text(listed.table.require("item"))
     rects = np.column_stack([listed.numbers(side) for side in _SIDES])
-    labels = listed.table.require("relevant", hint="Training needs it, as 0 or 1.") if labelled else None
-    relevant = None if labels is None else listed.passes(Check("relevant"))
+    if labelled:
+        listed.table.require("relevant", hint="Training needs it, as 0 or 1.")
+    relevant = listed.passes(Check("relevant")) if labelled else None
 
     looks = _open(fixations, "x", "y", "duration_ms", "item")
     all_fixations, order = _fixations(looks), looks.numbers("order|start_ms")
@@ -61,15 +62,18 @@ def read_viewings(
     raw = _samples(samples) if samples else {}
 
     viewings = []
+    labels = [listed.labels(name) for name in ("observer", "trial")]
     for key, rows in pages.items():
         own = np.array(looked.get(key, []), int)
         own = own[np.argsort(order[own], kind="stable")]
         places = {_same(names[row]): place for place, row in enumerate(rows)}
+        observer, trial = (texts[codes[rows[0]]] for texts, codes in labels)
         seen = all_fixations[own]
         on = np.array([places.get(_same(said[row]), -1) for row in own], int) if any(said) else None
         viewings.append(
             Viewing(
-                *key,
+                observer,
+                trial,
                 [names[row] for row in rows],
                 rects[rows],
                 seen,
@@ -82,17 +86,18 @@ def read_viewings(
 
 
 def _open(path: Path | str, *names: str) -> Columns:
-    return Columns(read_table(Path(path), expect=("observer", "trial", *names)))
+    return Columns(read_table(Path(path), expect=("observer", "trial", *names)), grouped=True)
 
 
 def _same(name: str) -> str:
     """A column of whole numbers with gaps is often saved as 1.0, 2.0."""
-    return name.removesuffix(".0")
+    return name[:-2] if name.endswith(".0") and name[:-2].isdigit() else name
 
 
 def _by_trial(columns: Columns) -> dict[tuple[str, str], list[int]]:
     columns.table.require("trial")
     (observers, observer), (trials, trial) = columns.labels("observer"), columns.labels("trial")
+    observers, trials = list(map(_same, observers)), list(map(_same, trials))
     rows = defaultdict(list)
     for row, (who, which) in enumerate(zip(observer.tolist(), trial.tolist(), strict=True)):
         rows[observers[who], trials[which]].append(row)
@@ -112,7 +117,7 @@ def _fixations(looks: Columns) -> Fixations:
 def _samples(path: Path | str) -> dict[tuple[str, str], Samples]:
     columns = _open(path, "t_ms", "x", "y")
     t_ms = columns.table.numbers(columns.table.require("t_ms"), required=True)
-    x, y = (columns.table.numbers(columns.table.require(axis), grouped=False) for axis in "xy")
+    x, y = (columns.table.numbers(columns.table.require(axis)) for axis in "xy")
     x, y = without_lost(np.where(columns.passes(Check("valid")), x, np.nan), y)
     samples = Samples(t_ms, x, y, columns.numbers("pupil"))
     return {key: in_order(samples[np.array(rows)]) for key, rows in _by_trial(columns).items()}

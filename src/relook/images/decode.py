@@ -69,10 +69,10 @@ def decode_boxes(path: Path, boxes: Sequence[Box | None], at_least: int | None =
     if turn is not None:
         picture = picture.transpose(turn)
     picture.info = {}
-    scale = np.array([picture.width / width, picture.height / height] * 2)
+    across, down = picture.width / width, picture.height / height
     return [
-        picture.crop(tuple(window * scale)) if box else picture
-        for box, window in zip(boxes, windows, strict=True)
+        picture.crop((left * across, top * down, right * across, bottom * down)) if box else picture
+        for box, (left, top, right, bottom) in zip(boxes, windows, strict=True)
     ]
 
 

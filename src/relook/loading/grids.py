@@ -21,8 +21,9 @@ import pyarrow.csv
 from relook.core.arrays import IntArray
 from relook.core.errors import RelookError
 from relook.loading.headers import ROWS_SEARCHED, Clues, Start, find_start
-from relook.loading.text import Text, check_size, check_unpacked, load_text, parse_json, printable
+from relook.loading.text import Text, check_size, check_unpacked, load_text, parse_json, printable, read_bytes
 
+MAX_ROWS = 20_000_000
 MAX_COLUMNS = 25_000
 MAX_CELLS = 500_000_000
 DELIMITERS = ",\t;|"
@@ -48,7 +49,7 @@ class Grid:
     text: Text | None = None
     delimiter: str = ","
     native: Any = None
-    """The sheet's name, the list of JSON records, or the Arrow table."""
+    """The workbook's bytes and the sheet's name, the list of JSON records, or the Arrow table."""
 
 
 def cell_text(value: Any) -> str:
@@ -71,12 +72,20 @@ def _strings(cells: Iterable[str]) -> pa.Array:
 
 
 def _check_shape(path: Path, rows: int, columns: int) -> None:
-    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
-        raise RelookError(f"{path} is over the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells.")
+    for amount, limit, noun in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
+    ):
+        if amount > limit:
+            raise RelookError(f"{path} is over the limit of {limit:,} {noun}.")
 
 
 def _columns(path: Path, rows: Sequence[Sequence[str]]) -> list[pa.Array]:
-    _check_shape(path, len(rows), max(map(len, rows), default=0))
+    width = max(map(len, rows), default=0)
+    _check_shape(path, len(rows), width)
+    if len(rows) * width > 10_000_000 + 50 * sum(map(len, rows)):
+        raise RelookError(f"{path} has a row of {width:,} cells, far more than the rest. Remove stray cells.")
     return [_strings(cells) for cells in zip_longest(*rows, fillvalue="")]
 
 
@@ -105,14 +114,16 @@ def read_delimited(path: Path, clues: Clues) -> Grid:
         if mark == "," or mark in head
     }
     starts = {mark: find_start(top, clues) for mark, top in readings.items()}
-    # Spaces occur within names, so they separate cells only if that shows more of the header.
-    delimiter = max(starts, key=lambda mark: (starts[mark].score[:1], mark != " ", starts[mark].score))
+    # Spaces also occur within cells and titles, so they separate only if that shows more, in even rows.
+    if " " in starts and not starts[" "].score[2]:
+        del starts[" "]
+    delimiter = max(starts, key=lambda mark: (starts[mark].score[:2], mark != " ", starts[mark].score))
     start, top = starts[delimiter], readings[delimiter]
 
     above = io.StringIO(head, newline="")
     list(islice(records(above, delimiter), start.row + start.has_header))
     body = text.text[above.tell() :]
-    _check_shape(path, 0, max(map(len, top), default=0))
+    _check_shape(path, body.count("\n"), max(map(len, top), default=0))
     columns = _split_quickly(body, delimiter)
     if columns is None:
         columns = _columns(path, list(records(io.StringIO(body, newline=""), delimiter)))
@@ -146,15 +157,14 @@ def _split_quickly(body: str, delimiter: str) -> list[pa.Array] | None:
     return [column.combine_chunks() for column in table.columns]
 
 
-def open_workbook(path: Path, **options: bool) -> Any:
+def open_workbook(path: Path, data: bytes, **options: bool) -> Any:
     import openpyxl
 
-    check_size(path)
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
             check_unpacked(path, sum(part.file_size for part in archive.infolist()))
         with warnings.catch_warnings(action="ignore"):
-            return openpyxl.load_workbook(io.BytesIO(path.read_bytes()), **options)
+            return openpyxl.load_workbook(io.BytesIO(data), **options)
     except RelookError:
         raise
     except Exception as error:  # A damaged workbook raises errors of zip, XML and openpyxl alike.
@@ -172,7 +182,7 @@ def _shown(cell: Any) -> str:
 
 def read_xlsx(path: Path, clues: Clues) -> Grid:
     """The sheet that looks most like the expected table."""
-    sheets = open_workbook(path, read_only=True, data_only=True).worksheets
+    sheets = open_workbook(path, data := read_bytes(path), read_only=True, data_only=True).worksheets
 
     def rows(sheet: Any, limit: int | None) -> list[list[str]]:
         sheet.reset_dimensions()  # Some programs record a wrong size, and rows would be lost.
@@ -185,13 +195,13 @@ def read_xlsx(path: Path, clues: Clues) -> Grid:
     cells = rows(sheet, None)
     start = find_start(cells[:ROWS_SEARCHED], clues)
     columns = _columns(path, cells[start.row + start.has_header :])
-    grid = _under_header("xlsx", cells[:ROWS_SEARCHED], start, columns, native=sheet.title)
+    grid = _under_header("xlsx", cells[:ROWS_SEARCHED], start, columns, native=(data, sheet.title))
     grid.header += [""] * (grid.width - len(grid.header))
     return grid
 
 
 def _likeness(top: list[list[str]], clues: Clues) -> tuple[int, ...]:
-    return find_start(top, clues).score[:1]
+    return find_start(top, clues).score[:2]
 
 
 def from_records(path: Path, kind: str, objects: list[Any], rows: IntArray, text: Text | None = None) -> Grid:
@@ -260,6 +270,10 @@ def read_parquet(path: Path, clues: Clues) -> Grid:
             about = file.metadata
             _check_shape(path, about.num_rows, about.num_columns)
             check_unpacked(path, sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
-            return from_arrow(file.read())
+            batches, size = [], 0
+            for batch in file.iter_batches(1024):  # A dictionary can repeat one long text without end.
+                batches.append(batch)
+                check_unpacked(path, size := size + batch.get_total_buffer_size())
+            return from_arrow(pa.Table.from_batches(batches, file.schema_arrow))
     except (pa.ArrowException, OSError) as error:
         raise RelookError(f"{path} is not a Parquet file that can be read.") from error

@@ -4,8 +4,9 @@ import gc
 import gzip
 import json
 import re
+import unicodedata
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,6 +49,18 @@ class Text:
 def printable(name: str) -> str:
     """A file name with any bytes that are not UTF-8 spelled as `%E9`, so that it can be stored and shown."""
     return name if name.isascii() else re.sub("[\ud800-\udfff]", lambda m: f"%{ord(m[0]) & 255:02X}", name)
+
+
+def clean_tag(text: str) -> str:
+    """A tag without the differences that nobody can see: outer spaces, no-break spaces, split accents."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", printable(text)).replace("\u00a0", " ")
+    return text.strip(" \t\r\n\0\ufeff").strip()
+
+
+def clean_tags(texts: Iterable[str]) -> tuple[str, ...]:
+    """The distinct tags among some texts, in their order."""
+    return tuple(dict.fromkeys(filter(None, map(clean_tag, texts))))
 
 
 def check_size(path: Path, limit_bytes: int = MAX_FILE_BYTES) -> int:
@@ -100,7 +113,10 @@ def decode_text(data: bytes) -> Text | None:
 
 def load_text(path: Path, limit_bytes: int = MAX_FILE_BYTES) -> Text:
     text = decode_text(read_bytes(path, limit_bytes))
-    if text is None or "\0" in text.text:
+    if text and "\0" in text.text:
+        line = text.text.count("\n", 0, text.text.index("\0")) + 1
+        raise RelookError(f"{path}, line {line}: a NUL byte, so this is not text. Save it as UTF-8.")
+    if text is None:
         raise RelookError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     return text
 
@@ -116,7 +132,7 @@ def read_lines(path: Path) -> list[str]:
 
 def read_vocabulary(path: Path) -> list[str]:
     """The distinct tags of a file that has one a line, in its order."""
-    tags = list(dict.fromkeys(filter(None, map(str.strip, read_lines(path)))))
+    tags = list(clean_tags(read_lines(path)))
     if not tags:
         raise RelookError(f"{path} holds no tags. Write one tag a line.")
     return tags

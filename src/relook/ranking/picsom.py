@@ -14,7 +14,7 @@ from relook.ranking.open_cards import OpenCards
 from relook.ranking.picsom_maps import BRANCHING, best_units, levels_for, low_pass, train_tree
 from relook.ranking.protocol import Ranked
 
-_RADIUS = {4: 2, 16: 6, 64: 16, 256: 32}
+_RADIUS = {4: 2, 16: 8, 64: 24, 256: 48}
 """The low-pass mask's reach, by the side of the bottom level."""
 _MOST_TRAINING_ITEMS = 50_000
 _MOST_EXAMPLES = 5_000

@@ -138,7 +138,7 @@ def select(
     else:
         members = _members(looks)
         informations = [likelihood.information(scene, members).astype(np.float32) for _, scene in scenes]
-        order = selection.most_informative(informations, cohort.prior.choices(len(members))[1], n)
+        order = selection.most_informative(informations, cohort.prior, n)
     names = list(pictures)
     return [names[index] for index in order]
 

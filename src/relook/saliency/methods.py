@@ -129,7 +129,8 @@ class TensorResidual:
     """Regress personal minus universal, and keep the result only if it wins on images held out."""
 
     ranks: Sequence[int] = (2, 8, 20)
-    ridges: Sequence[float] = (1e3, 1e4, 1e5)
+    ridges: Sequence[float] = (0.5, 5, 50)
+    """In units of one image's squared input, so that they suit any grid and any number of members."""
     folds: int = 3
     max_sweeps: int = 8
     name = "tensor-residual"
@@ -146,7 +147,7 @@ class TensorResidual:
         universal = np.array([_scores(scene, xy, scene.universal) for scene, xy in seen])
         fold = np.arange(len(seen)) % self.folds
         best, best_gain = None, 0.0
-        for rank, ridge in product(self.ranks, self.ridges):
+        for rank, ridge in product(self.ranks, np.multiply(self.ridges, (inputs**2).sum() / len(seen))):
             gains = -universal
             for held in (fold == number for number in range(self.folds)):
                 factors = tensor.fit(inputs[~held], outputs[~held], rank, ridge, self.max_sweeps)

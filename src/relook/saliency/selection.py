@@ -6,20 +6,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from relook.core.arrays import FloatArray
-from relook.saliency.grids import peaked
+from relook.saliency.grids import Shape, peaked
 from relook.saliency.likelihood import worth
+from relook.saliency.prior import Prior
 from relook.saliency.scene import Scene
 
 FIXATIONS_AN_IMAGE = 10
 
 
-def most_informative(informations: Sequence[FloatArray], covariance: FloatArray, count: int) -> list[int]:
+def most_informative(informations: Sequence[FloatArray], prior: Prior, count: int) -> list[int]:
     """Add, one at a time, the image that most lowers the expected loss of likelihood on all of them.
 
-    `informations` are the images' Fisher informations a fixation, and `covariance` is the prior's.
+    `informations` are the images' Fisher informations a fixation.
     """
     typical = sum(informations) / len(informations)
-    precision = np.linalg.inv(covariance)
+    precision = np.linalg.inv(prior.choices(len(typical) - len(prior.cold))[1])
     viewing = FIXATIONS_AN_IMAGE * worth(FIXATIONS_AN_IMAGE)
 
     def loss(known: FloatArray) -> float:
@@ -40,6 +41,14 @@ def most_informative(informations: Sequence[FloatArray], covariance: FloatArray,
     return chosen
 
 
+def box_cells(corners: Sequence[float], shape: Shape) -> tuple[slice, slice]:
+    """The rows and columns that a box touches, from its left, top, right and bottom in fractions."""
+    edges = np.reshape(corners, (2, 2)) * shape[::-1]
+    left, top = np.minimum(edges[0].astype(int), np.subtract(shape[::-1], 1))
+    right, bottom = np.maximum(np.ceil(edges[1]).astype(int), (left + 1, top + 1))
+    return slice(top, bottom), slice(left, right)
+
+
 def object_variances(member_maps: FloatArray, objects: FloatArray) -> dict[int, float]:
     """Eq. 2 and 3: by category, the members' mean variance within a box. Of several, the greatest.
 
@@ -48,12 +57,8 @@ def object_variances(member_maps: FloatArray, objects: FloatArray) -> dict[int, 
     variance = member_maps.var(axis=0)
     found: dict[int, float] = {}
     for category, *corners in objects:
-        edges = np.reshape(corners, (2, 2)) * variance.shape[::-1]
-        left, top = np.minimum(edges[0].astype(int), np.array(variance.shape[::-1]) - 1)
-        right, bottom = np.maximum(np.ceil(edges[1]).astype(int), (left + 1, top + 1))
-        found[int(category)] = max(
-            found.get(int(category), 0), float(variance[top:bottom, left:right].mean())
-        )
+        within = float(variance[box_cells(corners, variance.shape)].mean())
+        found[int(category)] = max(found.get(int(category), 0), within)
     return found
 
 

@@ -11,12 +11,11 @@ from relook.speech.search import Meaning
 
 Refusal: TypeAlias = Literal["silence", "no tag", "alike"]
 
-PRIOR_WEIGHT = 0.4
-"""How much of Whisper's own liking for common words is taken back, so that tags start out level."""
-_LEAST_SCORE = -0.7
-"""Below this, a noise or some other word is likelier than the best match."""
+# Scores are log-probabilities. These were chosen on one half of the speakers in benchmarks/speech.py.
+_LEAST_SCORE = -0.4
+_LEAD_WEIGHT, _MOST_LEAD = 0.3, 4.0
+_CLOSE_CALL = 0.5
 _SUGGESTED = np.log(3)
-_CLOSE_CALL = np.log(1.5)
 _MOST_OFFERED = 4
 
 
@@ -27,31 +26,35 @@ class Heard:
     tag: str | None = None
     """None if the clip was refused, or held only a command."""
     confidence: float = 0.0
-    """Roughly the probability that the best match is what was said."""
+    """From 0 to 1: how surely the best match is what was said."""
     candidates: list[str] = field(default_factory=list)
     """The tags that sounded alike, best first, when that is why none was chosen."""
     command: str | None = None
     refusal: Refusal | None = None
 
 
+def _chance_it_is_listed(scores: Collection[float]) -> float:
+    """That the best match was said, and not a noise or another word, which match many tags about as badly."""
+    best, second, *_ = sorted([*scores, -np.inf], reverse=True)
+    return float(expit(best + _LEAD_WEIGHT * min(best - second, _MOST_LEAD) - _LEAST_SCORE))
+
+
 def decide(scores: Mapping[Meaning, float], likely: Collection[str] = ()) -> Heard:
     """`likely` tags win a close call, but never make a refused clip pass."""
     if not scores:
         return Heard(refusal="no tag")
-    spoken = float(expit(max(scores.values()) - _LEAST_SCORE))
+    listed = _chance_it_is_listed(scores.values())
     tipped = {meaning: score + _SUGGESTED * (meaning.tag in likely) for meaning, score in scores.items()}
-    best = max(tipped, key=tipped.__getitem__)
-    confidence = spoken * float(softmax(list(tipped.values())).max())
-    if spoken < 0.5:
+    confidence = listed * float(softmax(list(tipped.values())).max())
+    if listed < 0.5:
         return Heard(confidence=confidence, refusal="no tag")
-    close = sorted(
-        (each for each in tipped if tipped[each] > tipped[best] - _CLOSE_CALL), key=lambda each: -tipped[each]
-    )
+    best, *others = sorted(tipped, key=tipped.__getitem__, reverse=True)
+    close = [each for each in others if tipped[each] > tipped[best] - _CLOSE_CALL]
     command = None if best.command == "tag" else best.command
-    if len(close) == 1:
+    if not close:
         return Heard(best.tag, confidence, command=command)
-    tags = list(dict.fromkeys(each.tag for each in close if each.tag))[:_MOST_OFFERED]
+    tags = list(dict.fromkeys(each.tag for each in (best, *close) if each.tag))[:_MOST_OFFERED]
     if len(tags) < 2 or best.tag is None:
-        # A command is in doubt, and there is no choice of tags that would settle it.
+        # A command is in doubt, and no choice of tags would settle it.
         return Heard(confidence=confidence, refusal="no tag")
     return Heard(None, confidence, tags, command, "alike")

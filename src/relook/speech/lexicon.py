@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from relook.speech import spelling
-from relook.speech.whisper import Whisper
+from relook.speech.whisper import Tokens, Whisper
 
 COMMANDS = ("add", "remove", "skip", "undo", "next page")
 VERBS = ("add", "remove", "tag")
 """These may be followed by a tag."""
+LONGEST_TAG = 100
+"""Characters. A longer tag or alias is not listened for."""
 
 
 @dataclass(slots=True)
@@ -28,25 +30,22 @@ class Lexicon:
 def build_lexicon(
     model: Whisper, tags: Iterable[str], aliases: Mapping[str, Iterable[str]], english: bool, commands: bool
 ) -> Lexicon:
-    def words(text: str) -> tuple[str, ...]:
-        return spelling.words_of(spelling.in_english(text) if english else text)
+    def said(text: str) -> str:
+        return " ".join(spelling.words_of(text, english)).lower()
 
-    tags = list(tags)
-    sayable = [tag for tag in tags if len(tag) <= spelling.LONGEST_TAG]
-    whole = [(tag, words(tag)) for tag in sayable]
-    whole += [(tag, words(alias[: spelling.LONGEST_TAG])) for tag in tags for alias in aliases.get(tag, ())]
+    whole = [(tag, text) for tag in tags for text in (tag, *aliases.get(tag, ())) if len(text) <= LONGEST_TAG]
+    short = [(tag, form) for tag, text in whole if text == tag for form in spelling.short_forms(tag)]
     # "dog" is short for "animals/dog" only while no tag is called "dog".
-    taken = {" ".join(said).lower() for _, said in whole}
-    short = [(tag, words(form)) for tag in sayable for form in spelling.short_forms(tag)]
-    short = [(tag, said) for tag, said in short if " ".join(said).lower() not in taken]
-    orders = [(name, words(name)) for name in dict.fromkeys(COMMANDS + VERBS)] if commands else []
+    taken = {said(text) for _, text in whole} if short else set()
+    short = [(tag, form) for tag, form in short if said(form) not in taken]
+    orders = [(name, name) for name in dict.fromkeys(COMMANDS + VERBS)] if commands else []
     return Lexicon(_trie(model, whole + short, english), _trie(model, orders, english))
 
 
-def _trie(model: Whisper, phrases: Iterable[tuple[str, tuple[str, ...]]], english: bool) -> Node:
+def _trie(model: Whisper, phrases: Iterable[tuple[str, str]], english: bool) -> Node:
     root = Node()
-    for name, words in phrases:
-        for tokens in _token_spellings(model, words, english) if words else ():
+    for name, text in phrases:
+        for tokens in _token_spellings(model, text, english):
             node = root
             for token in tokens:
                 if token not in node.children:
@@ -58,10 +57,10 @@ def _trie(model: Whisper, phrases: Iterable[tuple[str, tuple[str, ...]]], englis
 
 
 @lru_cache(maxsize=50_000)
-def _token_spellings(model: Whisper, words: tuple[str, ...], english: bool) -> list[tuple[int, ...]]:
+def _token_spellings(model: Whisper, text: str, english: bool) -> list[Tokens]:
     def is_common(word: str) -> bool:
         return model.tokenizer.token_to_id(f"Ġ{word}") is not None  # Ġ is how a token spells a space.
 
-    written = spelling.spellings(words, english, is_common)
+    written = spelling.spellings(text, english, is_common)
     # A transcript starts with a space, except in scripts that use none.
-    return model.tokens([f" {text}" for text in written] + [text for text in written if not text.isascii()])
+    return model.tokens([f" {each}" for each in written] + [each for each in written if not each.isascii()])

@@ -9,7 +9,7 @@ import numpy as np
 
 from relook.core.errors import RelookError
 from relook.speech.audio import RATE_HZ, as_clip, loud_part, read_clip
-from relook.speech.decision import PRIOR_WEIGHT, Heard, decide
+from relook.speech.decision import Heard, decide
 from relook.speech.lexicon import build_lexicon
 from relook.speech.search import Meaning, Transcript, search
 from relook.speech.whisper import Transcripts, load_whisper
@@ -18,6 +18,8 @@ ENGLISH_MODEL = "openai/whisper-base.en"
 MULTILINGUAL_MODEL = "openai/whisper-base"
 MOST_TAGS = 50_000
 _FINALISTS = 6
+_PRIOR_WEIGHT = 0.4
+"""How much of Whisper's liking for common words is taken back. More would favour rare ones."""
 
 
 class Recogniser:
@@ -73,6 +75,7 @@ class Recogniser:
             [each[0].tokens for each in finalists]
         )
         return {
-            each[0].meaning: np.logaddexp.reduce([one.log_probability for one in each]) - PRIOR_WEIGHT * prior
+            each[0].meaning: np.logaddexp.reduce([one.log_probability for one in each])
+            - _PRIOR_WEIGHT * prior
             for each, prior in zip(finalists, priors, strict=True)
         }

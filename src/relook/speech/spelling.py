@@ -6,32 +6,29 @@ from collections.abc import Callable
 
 from relook.speech import dictionary
 
-LONGEST_TAG = 100
-"""Characters. A longer tag is not listened for."""
-
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen"
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _UNITS = _SMALL.split()
-_NUMBERS = _UNITS + [f"{tens} {unit}".strip() for tens in _TENS.split() for unit in ["", *_UNITS[1:10]]]
-_DIGITS = {words: str(number) for number, words in enumerate(_NUMBERS)}
+_NUMBERS = _UNITS + [f"{tens}-{unit}".strip("-") for tens in _TENS.split() for unit in ["", *_UNITS[1:10]]]
+_DIGITS = {words.replace("-", " "): str(number) for number, words in enumerate(_NUMBERS)}
 _SIGNS = {"&": " and ", "+": " plus ", "%": " percent "}
 _JOINTS = re.compile(
     r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])"
 )
 
 
-def words_of(text: str) -> tuple[str, ...]:
+def words_of(text: str, english: bool) -> tuple[str, ...]:
     """The words in a tag, in their own case: `diningTable`, `dining_table` and `c17` each have two."""
+    text = _with_signs_as_words(text) if english else text
     text = _JOINTS.sub(" ", unicodedata.normalize("NFKC", text).replace("’", "'"))
     kept = (sign if unicodedata.category(sign)[0] in "LMN" or sign == "'" else " " for sign in text)
     return tuple(word.strip("'") for word in "".join(kept).split() if word.strip("'"))
 
 
-def in_english(text: str) -> str:
-    """The text with its signs as English words."""
+def _with_signs_as_words(text: str) -> str:
     text = re.sub(r"^-(?=\d)", "minus ", text)
     return re.sub(r"(?<=\d)\.(?=\d)", " point ", text).translate(str.maketrans(_SIGNS))
 
@@ -64,12 +61,17 @@ def _english_readings(words: tuple[str, ...], is_common: Callable[[str], bool]) 
     return readings
 
 
-def spellings(words: tuple[str, ...], english: bool, is_common: Callable[[str], bool]) -> list[str]:
-    """What Whisper may write on hearing these words. `is_common` tells whether a word is one token."""
+def spellings(text: str, english: bool, is_common: Callable[[str], bool]) -> list[str]:
+    """What Whisper may write on hearing this text. `is_common` tells whether a word is one token."""
+    words = words_of(text, english)
+    if not words:
+        return []
     readings = [" ".join(words).lower()]
     if english:
         readings += [" ".join(reading) for reading in _english_readings(words, is_common)]
     written = {" ".join(words)}
+    if text.isprintable():
+        written.add(" ".join(text.replace("_", " ").split()))
     for reading in filter(None, readings):
         parts = reading.split()
         written |= {reading, reading.capitalize(), " ".join(part.capitalize() for part in parts)}
@@ -80,5 +82,5 @@ def spellings(words: tuple[str, ...], english: bool, is_common: Callable[[str], 
         written.add(own.upper())
     if 2 <= len(words) <= 4:
         joined = [own.replace(" ", joint) for joint in ("", "-")]
-        written |= {*joined, *(text.capitalize() for text in joined)}
+        written |= {*joined, *map(str.capitalize, joined)}
     return sorted(written)

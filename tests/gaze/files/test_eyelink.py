@@ -71,6 +71,19 @@ def test_each_loaded_image_has_its_place_and_its_time(read):
     )
 
 
+@pytest.mark.parametrize("lead", [True, False])
+def test_without_trialid_images_go_with_the_recording_that_they_precede_or_follow(read, lead):
+    lines = []
+    for t, name in ((1000, "a.png"), (2000, "b.png")):
+        block = [f"START\t{t} \tLEFT", *still(t, t + 500), f"END\t{t + 501}"]
+        load = f"MSG\t{t - 9 if lead else t + 509} !V IMGLOAD FILL {name}"
+        lines += [load, *block] if lead else [*block, load]
+    assert [[shown.name for shown in trial.stimuli] for trial in read(*lines).trials] == [
+        ["a.png"],
+        ["b.png"],
+    ]
+
+
 def test_a_file_of_events_alone_is_a_fixation_report(read):
     recording = read("START\t10 \tRIGHT\tEVENTS", "EFIX R   20\t220\t202\t  324.7\t  236.2\t   5093")
     found = recording.trials[0].fixations

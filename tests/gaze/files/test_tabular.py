@@ -141,6 +141,12 @@ def test_a_decimal_comma_is_never_taken_for_thousands(read):
     )
 
 
+def test_a_spreadsheets_thousands_are_never_taken_for_decimals(read):
+    assert read('t_ms,x,y\n0,"1,200.5",5\n10,900.5,5').trials[0].samples.x.tolist() == [1200.5, 900.5]
+    with pytest.raises(RelookError, match="decimal comma or thousands"):
+        read('t_ms,x,y\n0,"1,200",5\n10,900,5')
+
+
 @pytest.mark.parametrize("format", ["Gazepoint", "Open Gaze", "Tobii SDK", "plain, in seconds and fractions"])
 def test_fractions_need_the_screens_size(read, format):
     with pytest.raises(RelookError, match=r"fractions of the screen.*--screen"):
@@ -190,6 +196,7 @@ def test_trials_stay_apart_by_name_observer_and_restart(read):
         ([10, 0, 20, 30, 40, 50], []),
         ([0, 10, 9000, 20, 30, 40], []),
         ([5000, 5010, 5020, 0, 5030, 5040], []),
+        ([20, 30, 0, 10, 40, 50], []),
         ([50, 40, 30, 20, 10, 0], []),
         ([0, 10, 20, 0, 10, 20, 1, 11, 21], [3, 6]),
         ([97, 500, 900, 1165, 120, 300, 500], [4]),

@@ -35,7 +35,7 @@ def sidecar_keywords(path: Path) -> tuple[str, ...] | None:
 
 
 def _pair(root: Path, names: list[str], photos: list[str]) -> Source:
-    """`a.jpg.xmp` (digiKam, Immich, darktable) belongs to a.jpg; `a.xmp` (Lightroom) to any photo called a."""
+    """`a.jpg.xmp` (digiKam, Immich) belongs to a.jpg, and `a.xmp` (Lightroom) to any photo called a."""
     sidecars = [name for name in names if suffix_of(name) == ".xmp"]
     exact = {without_suffix(name): name for name in sidecars}
     folded = {stem.casefold(): name for stem, name in exact.items()}
@@ -112,7 +112,8 @@ def _sidecar_names(source: Source, tags: dict[str, tuple[str, ...] | None]) -> d
         sharing[name].append(photo)
     names = {}
     for photo in (photo for photo in source.photos if tags[photo] is not None):
-        if name := source.sidecars.get(photo):
+        if photo in source.sidecars:
+            name = source.sidecars[photo]
             kept = [one for one in sharing[name] if tags[one] is not None]
             owner = max(kept, key=lambda one: suffix_of(one) in RAW_SUFFIXES)
             names[photo] = name if set(tags[photo] or ()) == set(tags[owner] or ()) else f"{photo}.xmp"

@@ -8,7 +8,7 @@ from PIL import Image
 from relook.core.errors import RelookError
 from relook.formats.keywords import xmp
 from relook.images.decode import RAW_SUFFIXES, open_image
-from relook.loading.text import decode_text
+from relook.loading.text import clean_tags, decode_text
 
 _XMP_TAG, _IPTC_TAG = 700, 33723
 _PHOTOSHOP_IPTC = 0x0404
@@ -50,4 +50,4 @@ def _iptc_keywords(block: bytes) -> tuple[str, ...]:
             values.append(block[at + 5 : at + 5 + length].rstrip(b"\0"))
         at += 5 + length
     text = decode_text(b"\n".join(values)) if values else None
-    return tuple(dict.fromkeys(filter(None, map(str.strip, text.text.split("\n"))))) if text else ()
+    return clean_tags(text.text.split("\n")) if text else ()

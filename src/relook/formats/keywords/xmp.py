@@ -7,6 +7,7 @@ from lxml import etree
 
 from relook.core.errors import RelookError
 from relook.formats.fixes import edited
+from relook.loading.text import clean_tag, clean_tags
 from relook.loading.xml import Element, append, dump_xml, legal, parse_xml, remove
 
 LEVEL = "|"
@@ -55,7 +56,7 @@ def _fields(packet: Element) -> dict[str, list[str]]:
         for field in description.iterchildren(_FLAT, *_HIERARCHIES):
             entries = list(field.iter(f"{_RDF}li")) or [field]
             fields.setdefault(field.tag, []).extend(entry.text or "" for entry in entries)
-    return {name: list(filter(None, map(str.strip, values))) for name, values in fields.items()}
+    return {name: list(filter(None, map(clean_tag, values))) for name, values in fields.items()}
 
 
 def _levels(tags: Iterable[str]) -> set[str]:
@@ -113,12 +114,13 @@ def _store(packet: Element, name: str, values: list[str]) -> None:
     bag = next(field.iterchildren(f"{_RDF}Bag", f"{_RDF}Seq", f"{_RDF}Alt"), None)
     if bag is None:
         field.text, bag = None, append(field, f"{_RDF}Bag")
-    present = {(entry.text or "").strip() for entry in bag}
-    for value in dict.fromkeys(values):
+    wanted = set(map(legal, clean_tags(values)))
+    present = {clean_tag(entry.text or "") for entry in bag}
+    for value in clean_tags(values):
         if value not in present:
             append(bag, f"{_RDF}li", value)
     for entry in bag.findall(f"{_RDF}li"):
-        if (entry.text or "").strip() not in map(legal, values):
+        if clean_tag(entry.text or "") not in wanted:
             remove(entry)
 
 

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from relook.loading.text import clean_tags
+
 _STRING = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
 _PYTHON_LIST = re.compile(rf"\[\s*(?:(?:{_STRING})[,\s]*)+\]")
 
@@ -41,7 +43,7 @@ class Style:
         pieces = listed(cell)
         if pieces is None:
             pieces = re.split(rf"{re.escape(self.separator)}|\r?\n", cell) if self.separator else [cell]
-        return tuple(dict.fromkeys(filter(None, map(str.strip, pieces))))
+        return clean_tags(pieces)
 
     def join(self, tags: Sequence[str]) -> str:
         """A cell that splits into these tags again. It is a list if nothing plainer would."""
@@ -84,3 +86,26 @@ def _separates(mark: str, cells: Sequence[str], likely: bool) -> bool:
     # A parent in a hierarchy is often a tag of its own, so first parts say nothing about "|".
     loose = sum(any(p in alone or len(places[p]) > 1 for p in row[mark == "|" :]) for row in rows)
     return 2 * loose >= len(rows)
+
+
+_OPPOSITES = {"1": "0", "1.0": "0.0", "true": "false", "yes": "no", "y": "n", "x": ""}
+
+
+def flag(cell: str) -> bool | None:
+    """What a cell of a 0/1 column says; None if it is no such cell."""
+    if (word := cell.lower()) in _OPPOSITES:
+        return True
+    if word in (*_OPPOSITES.values(), "nan", "na", "n/a", "-"):
+        return False
+    try:
+        return {1.0: True, 0.0: False, -1.0: False}.get(float(cell.replace(",", ".")))
+    except ValueError:
+        return None
+
+
+def flag_spellings(cells: Sequence[str]) -> tuple[str, str]:
+    """How 0/1 columns with these distinct cells say yes and no."""
+    yes = next(filter(flag, cells), "1")
+    opposite = _OPPOSITES.get(yes.lower(), "0")
+    unset = [cell for cell in cells if not flag(cell)]
+    return yes, next((cell for cell in unset if cell.lower() == opposite), (unset or [opposite])[0])

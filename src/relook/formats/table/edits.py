@@ -8,8 +8,9 @@ import numpy as np
 from relook.core.collection import Collection, Corrections
 from relook.formats.fixes import box_changes, changes, corrected_classes, edited
 from relook.formats.options import counted
-from relook.formats.table.layout import FLAGS
+from relook.formats.table.cells import flag, flag_spellings
 from relook.formats.table.reading import Source, cell_tags
+from relook.loading.text import clean_tag
 
 Cells = dict[int, str]
 """New text by column."""
@@ -74,21 +75,16 @@ def _edit_flags(
 ) -> None:
     table, columns = source.table, list(source.layout.tags)
     cells = {column: table.codes(column) for column in columns}
-    seen = list(dict.fromkeys(cell for distinct, _ in cells.values() for cell in distinct))
-    yes = next((cell for cell in seen if cell.lower() in FLAGS), "1")
-    unset = [cell for cell in seen if cell.lower() not in FLAGS]
-    no = next(
-        (cell for cell in unset if cell.lower() == FLAGS[yes.lower()]), (unset or [FLAGS[yes.lower()]])[0]
-    )
-
-    names = corrected_classes([table.header[column] for column in columns], corrections)
-    edits.headings = {c: name for c, name in zip(columns, names, strict=False) if name != table.header[c]}
+    yes, no = flag_spellings([cell for distinct, _ in cells.values() for cell in distinct])
+    old = [clean_tag(table.header[column]) for column in columns]
+    names = corrected_classes(old, corrections)
+    edits.headings = {c: name for c, was, name in zip(columns, old, names, strict=False) if name != was}
     edits.new_columns = dict.fromkeys(names[len(columns) :], no)
     columns += range(len(table.header), len(table.header) + len(edits.new_columns))
     for rows, tags in retagged:
         for row in rows:
             for column, name in zip(columns, names, strict=True):
-                was = column in cells and cells[column][0][cells[column][1][row]].lower() in FLAGS
+                was = column in cells and bool(flag(cells[column][0][cells[column][1][row]]))
                 if was != (name in tags):
                     edits.cells[row][column] = no if was else yes
 

@@ -4,13 +4,15 @@ import json
 import re
 from dataclasses import dataclass, field
 
+import numpy as np
 import pyarrow as pa
 
 from relook.core.errors import RelookError
 from relook.formats.listing import is_image
-from relook.formats.options import ReadOptions, notice
-from relook.formats.table.cells import Style, guess_style
+from relook.formats.options import ReadOptions, counted, notice
+from relook.formats.table.cells import Style, flag, guess_style, listed
 from relook.loading.tables import Table, fold
+from relook.loading.text import clean_tag
 
 FILE_NAMES = (
     *("file", "file name", "file path", "path", "image", "image path", "image file", "image name"),
@@ -23,11 +25,14 @@ TAG_NAMES = (
     *("tag", "label", "keyword", "class", "category", "class name", "label name", "category name"),
     *("species", "breed", "subject", "choice", "target", "class id", "label id", "category id", "y"),
 )
+_PLAIN_NAMES = (*_PLURAL_NAMES, "tag", "label", "class", "category")
+_CHOOSE = "To choose, pass --tags-column."
 _NUMBERED = re.compile(r"(tag|label|keyword|class|category)\d+")
+_MARGIN = 10
+_REMARK = re.compile(
+    r"(?i)^[#`(\[*-]|^\S+: |^((grand )?totals?|sum|count|mean|average|notes?|source|generated|exported)\b"
+)
 _CORNERS = (("xmin", "ymin", "xmax", "ymax"), ("x1", "y1", "x2", "y2"))
-FLAGS = {"1": "0", "1.0": "0.0", "true": "false", "yes": "no", "y": "n", "x": ""}
-"""Ways to say that an image has a column's tag, each with its opposite."""
-_UNSET = {*FLAGS.values(), "-1", "-1.0"}
 
 
 @dataclass
@@ -89,6 +94,21 @@ def is_embedded(table: Table, column: int) -> bool:
     return pa.types.is_struct(kind) and {"bytes", "path"} <= set(kind.names)
 
 
+def without_margins(table: Table, options: ReadOptions) -> Table:
+    """The table without a row of units at its top, or totals and notes at its foot. Exports keep them."""
+    column = (
+        _named(table, options.file_column, "--file-column") if options.file_column else file_column(table)
+    )
+    if column is None or table.grid.kind not in ("csv", "xlsx"):
+        return table
+    cells = table.cells(column)
+    ends = [*range(min(len(table), _MARGIN)), *range(max(_MARGIN, len(table) - _MARGIN), len(table))]
+    images = [row for row in ends if is_image(cells[row].as_py())]
+    outer = [row for row in ends if images and not images[0] <= row <= images[-1]]
+    margins = [row for row in outer if _REMARK.search(cells[row].as_py() or "#")]
+    return table.take(~np.isin(np.arange(len(table)), margins)) if margins else table
+
+
 def file_column(table: Table) -> int | None:
     """A column of image names, under a usual heading if possible; else a usual heading alone."""
     named = _all(table, FILE_NAMES)
@@ -97,28 +117,33 @@ def file_column(table: Table) -> int | None:
 
 
 def _is_flag(table: Table, column: int) -> bool:
-    values = {cell.lower() for cell in table.cells(column).unique()[:20].to_pylist()}
-    return bool(table.header[column]) and values != {""} and values <= _UNSET | FLAGS.keys()
+    values = table.cells(column).unique()[:20].to_pylist()
+    return bool(table.header[column]) and all(flag(cell) is not None for cell in values)
 
 
 def _tag_columns(table: Table, others: list[int]) -> tuple[list[int], bool]:
+    """The columns of tags, and whether they are 0/1 columns."""
     named = [column for column in _all(table, TAG_NAMES) if column in others]
-    if named and not _is_flag(table, named[0]):
+    if named and (fold(table.header[named[0]]) in _PLAIN_NAMES or not _is_flag(table, named[0])):
         return named[:1], False
     flags = [column for column in others if _is_flag(table, column)]
-    if named and (len(flags) < 3 or fold(table.header[named[0]]) in ("label", "class", "target", "tags")):
+    marked = [column for column in flags if any(table.codes(column)[0])]
+    if named and len(marked) < 2:  # Otherwise it is one 0/1 column among others, for a tag such as "target".
         return named[:1], False
     numbered = [column for column in others if _NUMBERED.fullmatch(fold(table.header[column]))]
-    if numbered and not set(numbered) & set(flags):
+    if numbered and not set(numbered) <= set(flags):
         return numbered, False
-    if table.grid.has_header:
-        others = [column for column in others if table.header[column]]
-    if len(flags) > 1 or (flags and flags == others):
+    others = [column for column in others if table.header[column] or not table.grid.has_header]
+    if len(marked) > 1 or (marked and flags == others):
+        if rest := [table.header[column] for column in others if column not in flags]:
+            but = counted(rest, "other column")
+            notice(f"{table.path}: the 0/1 columns are read as tags, and not {but}. {_CHOOSE}")
         return flags, True
-    worded = not table.grid.has_header and all(
-        any(map(str.isalpha, "".join(table.codes(column)[0][:50]))) for column in others
-    )
-    if len(others) <= 1 or worded:
+    if not table.grid.has_header:
+        worded = (any(map(str.isalpha, "".join(table.codes(column)[0][:50]))) for column in others)
+        if len(others) <= 1 or all(worded):
+            return others, False
+    elif len(others) <= 1:
         return others, False
     how = "its name" if table.grid.has_header else "its number"
     raise RelookError(
@@ -128,6 +153,9 @@ def _tag_columns(table: Table, others: list[int]) -> tuple[list[int], bool]:
 
 def _style(table: Table, columns: list[int], options: ReadOptions) -> Style:
     cells = [cell for column in columns for cell in table.codes(column)[0]]
+    if any(cell.startswith(('{"', '[{"')) and listed(cell) is None for cell in cells):
+        heading = table.header[columns[0]]
+        raise RelookError(f'{table.path}: the column "{heading}" holds records, not tags. {_CHOOSE}')
     plural = fold(table.header[columns[0]]) in _PLURAL_NAMES
     style = guess_style(cells, options.tag_separator, plural and table.grid.delimiter == ";")
     if options.tag_separator is None and not style.lists and not any(";" in cell for cell in cells):
@@ -154,6 +182,6 @@ def _class_names(table: Table, column: int) -> list[str]:
         return []
     try:
         metadata = json.loads((arrow.schema.metadata or {}).get(b"huggingface", b"{}"))
-        return [str(name).strip() for name in class_label(metadata, table.grid.header[column])["names"]]
+        return [clean_tag(str(name)) for name in class_label(metadata, table.grid.header[column])["names"]]
     except (ValueError, LookupError, AttributeError, TypeError):
         return []

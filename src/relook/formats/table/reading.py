@@ -11,14 +11,22 @@ import pyarrow.compute as pc
 from relook.core.arrays import IntArray
 from relook.core.collection import Collection
 from relook.core.errors import RelookError
-from relook.formats.boxes import Regions, size_of
+from relook.formats.boxes import Regions
 from relook.formats.listing import is_image, suffix_of
 from relook.formats.locating import UNTIDY, locate, relative_names, tidy
 from relook.formats.options import ReadOptions, counted, notice
-from relook.formats.table.layout import FILE_NAMES, FLAGS, TAG_NAMES, Layout, find_layout, is_embedded
-from relook.loading.files import cache_folder, replacing
+from relook.formats.table.cells import flag
+from relook.formats.table.layout import (
+    FILE_NAMES,
+    TAG_NAMES,
+    Layout,
+    find_layout,
+    is_embedded,
+    without_margins,
+)
+from relook.loading.files import cache_folder
 from relook.loading.tables import Table, read_table
-from relook.loading.text import bulk_allocation, printable
+from relook.loading.text import bulk_allocation, clean_tag, printable
 
 
 @dataclass
@@ -45,6 +53,7 @@ def collect(table: Table, options: ReadOptions, root: Path, folder: Path) -> Col
     """The items of a table whose names are relative to `folder`."""
     if not len(table):
         raise RelookError(f"{table.path} has no rows under its header.")
+    table = without_margins(table, options)
     layout = find_layout(table, options)
     unpacked = _unpack(table, layout.file) if is_embedded(table, layout.file) else {}
     names = pa.array(list(unpacked), pa.string()) if unpacked else table.cells(layout.file)
@@ -70,7 +79,7 @@ def collect(table: Table, options: ReadOptions, root: Path, folder: Path) -> Col
         files,
         files,
         tags,
-        declared_tags=[table.header[column] for column in layout.tags] if layout.flags else layout.classes,
+        declared_tags=[clean_tag(table.header[c]) for c in layout.tags] if layout.flags else layout.classes,
         one_tag=bool(layout.classes) and not layout.style.lists,
         elsewhere=held or locate(root, files, options, where),
         format="table",
@@ -106,8 +115,8 @@ def _row_tags(table: Table, layout: Layout) -> list[tuple[str, ...]]:
     for column in layout.tags:
         cells, codes = table.codes(column)
         if layout.flags:
-            tag = (table.header[column],)
-            for row in np.flatnonzero(np.array([cell.lower() in FLAGS for cell in cells])[codes]).tolist():
+            tag = (clean_tag(table.header[column]),)
+            for row in np.flatnonzero(np.array([bool(flag(cell)) for cell in cells])[codes]).tolist():
                 rows[row] += tag
             continue
         tags = list(map([cell_tags(layout, cell) for cell in cells].__getitem__, codes.tolist()))
@@ -130,7 +139,7 @@ def _boxes(
     rows = np.flatnonzero((file_of >= 0) & np.isfinite(corners).all(axis=1))
     source.item_of = np.full(len(table), -1)
     source.item_of[rows] = np.arange(len(rows))
-    sizes = [size_of(0, 0)] * len(files)
+    sizes = [(0.0, 0.0)] * len(files)
     regions = Regions(files, sizes, file_of[rows].tolist(), corners[rows].tolist(), [tags[r] for r in rows])
     relative = bool((corners[rows] <= 1).all())
     return regions.collection(root, options, where, relative, format="table", source=source)
@@ -148,8 +157,7 @@ def _unpack(table: Table, column: int) -> dict[str, Path | None]:
             digest = hashlib.sha256(data).hexdigest()[:32]
             path = folder / (digest + (suffix_of(name) if is_image(name) else ""))
             if not path.is_file() or path.stat().st_size != len(data):
-                with replacing(path) as scratch:
-                    scratch.write_bytes(data)
-            name = f"{table.path.stem}/{tidy(name).rpartition('/')[2] or digest[:12]}"
+                path.write_bytes(data)
+            name = f"{digest[:12]}-{tidy(name).rpartition('/')[2]}".rstrip("-")  # Splits reuse names.
         images[f"{name}~{row + 1}" if name in images or not name else name] = path
     return images

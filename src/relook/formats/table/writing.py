@@ -13,10 +13,12 @@ from relook.core.collection import Collection, Corrections
 from relook.core.errors import RelookError
 from relook.formats.fixes import tags_by_file
 from relook.formats.plan import Plan
+from relook.formats.table import rewriting
 from relook.formats.table.cells import Style, guess_style
 from relook.formats.table.edits import Edits, plan_edits
 from relook.formats.table.reading import Source
-from relook.formats.table.rewriting import REWRITERS, edited_arrow, parquet_bytes, record_editor, set_cell
+from relook.formats.table.rewriting import edited_arrow, parquet_bytes, record_editor
+from relook.formats.table.workbooks import rewrite_xlsx, set_cell
 from relook.loading.grids import cell_text
 from relook.loading.spreadsheet import write_csv
 from relook.loading.tables import table_suffix
@@ -29,6 +31,13 @@ KINDS = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".parquet": "parquet",
+}
+REWRITERS = {
+    "csv": rewriting.rewrite_delimited,
+    "jsonl": rewriting.rewrite_jsonl,
+    "json": rewriting.rewrite_json,
+    "parquet": rewriting.rewrite_parquet,
+    "xlsx": rewrite_xlsx,
 }
 _XLSX_ROWS = 1_048_575
 
@@ -109,11 +118,11 @@ def plain(collection: Collection, corrections: Corrections, kind: str = "csv") -
 
 
 def table_bytes(header: list[str], rows: Sequence[Sequence[Any]], kind: str) -> bytes:
-    if kind == "jsonl":
-        lines = (
-            json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False, default=str) for row in rows
-        )
-        return "".join(line + "\n" for line in lines).encode(errors="backslashreplace")
+    if kind in ("jsonl", "json"):
+        objects = (dict(zip(header, row, strict=True)) for row in rows)
+        lines = [json.dumps(record, ensure_ascii=False, default=str) for record in objects]
+        whole = "\n".join([*lines, ""]) if kind == "jsonl" else "[\n" + ",\n".join(lines) + "\n]\n"
+        return whole.encode(errors="backslashreplace")
     if kind == "parquet":
         return parquet_bytes(
             pa.table([_column([row[c] for row in rows]) for c in range(len(header))], header)

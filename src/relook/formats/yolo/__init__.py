@@ -14,7 +14,7 @@ from relook.formats.options import ReadOptions
 from relook.formats.plan import Plan
 from relook.formats.yolo.classes import describe
 from relook.formats.yolo.dataset import MAX_BYTES, Dataset, is_yaml, open_dataset
-from relook.loading.text import bulk_allocation, load_text, printable
+from relook.loading.text import Text, bulk_allocation, load_text, printable
 
 MAX_CLASSES = 1_000_000
 
@@ -24,12 +24,15 @@ class Source:
     path: Path
     names: list[str]
     dataset: Dataset
+    classes: dict[int, str]
+    """A number that the data set uses but never names is its own name."""
+    texts: dict[str, Text]
     lines: list[tuple[str, int]]
     """For each item, its label file and its line from 0."""
 
 
 def _rectangle(values: list[float], posed: bool) -> Rectangle:
-    """A box is its centre and size, perhaps with a confidence or keypoints after. An outline is its points."""
+    """A box is its centre and size, perhaps with a confidence or keypoints. An outline is its points."""
     if len(values) >= 6 and len(values) % 2 == 0 and not posed:
         return around(values[::2], values[1::2])
     x, y, width, height = values[:4]
@@ -44,10 +47,11 @@ def read(path: Path, options: ReadOptions, names: list[str] | None = None) -> Co
     config = dataset.class_file
     posed = bool(config and is_yaml(config) and re.search(r"(?m)^kpt_shape", load_text(config).text))
     tags_of = {number: (name,) for number, name in dataset.classes.items()}
-    regions, source = Regions(), Source(dataset.root, dataset.names, dataset, [])
+    regions, source = Regions(), Source(dataset.root, dataset.names, dataset, {}, {}, [])
     for label, image in dataset.labels.items():
         regions.add_image(printable(image))
-        for number, line in enumerate(load_text(dataset.root / label, MAX_BYTES).text.splitlines()):
+        source.texts[label] = load_text(dataset.root / label, MAX_BYTES)
+        for number, line in enumerate(source.texts[label].text.splitlines()):
             if not (fields := line.replace(",", ".").split()) or fields[0].startswith("#"):
                 continue
             try:
@@ -60,18 +64,17 @@ def read(path: Path, options: ReadOptions, names: list[str] | None = None) -> Co
                 where = f"{dataset.root / label}, line {number + 1}"
                 raise RelookError(f'{where}: expected "class x y width height" as numbers.') from error
             source.lines.append((label, number))
-    declared = [name for _, (name,) in sorted(tags_of.items())]
+    source.classes = {number: name for number, (name,) in sorted(tags_of.items())}
+    declared = list(source.classes.values())
     where = f"{dataset.root / next(iter(dataset.labels))}"
     return regions.collection(
         dataset.root, options, where, True, declared_tags=declared, format="yolo", source=source
     )
 
 
-def _numbered(collection: Collection, corrections: Corrections) -> dict[int, str]:
-    """The corrected classes by number. A number that the data set uses but never names is its own name."""
-    named = collection.source.dataset.classes
-    unnamed = {int(tag): tag for tag in set(collection.declared_tags) - set(named.values())}
-    old = dict(sorted((named | unnamed).items()))
+def _numbered(source: Source, corrections: Corrections) -> dict[int, str]:
+    """The corrected classes by number."""
+    named, old = source.dataset.classes, source.classes
     names = corrected_classes(list(old.values()), corrections)
     classes = dict(zip(old, names, strict=False))
     added = names[len(old) :]
@@ -83,22 +86,18 @@ def _numbered(collection: Collection, corrections: Corrections) -> dict[int, str
 
 def write(collection: Collection, corrections: Corrections, in_place: bool = False) -> Plan:
     source: Source = collection.source
-    plan, classes = Plan(), _numbered(collection, corrections)
+    plan, classes = Plan(), _numbered(source, corrections)
     numbers = {name: str(number) for number, name in reversed(classes.items())}
     by_label = defaultdict(list)
     for item, tags in box_changes(collection, corrections, plan.notes).items():
         by_label[source.lines[item][0]].append((source.lines[item][1], tags))
     for label, changed in by_label.items():
-        text = load_text(source.path / label)
+        text = source.texts[label]
         lines = text.text.splitlines(keepends=True)
         for line, tags in changed:
             lines[line] = re.sub(r"\S+", numbers[tags[0]], lines[line], count=1) if tags else ""
         plan.files[label] = text.encode("".join(lines))
     if by_label:  # Ultralytics checks its cache by file sizes, which a changed digit leaves the same.
         plan.removed = [name for name in source.names if name.endswith(".cache")]
-    named = source.dataset.classes
-    kept = {
-        n: name for n, name in classes.items() if n in named or name != str(n) or n > max(named, default=n)
-    }
-    describe(source.dataset, classes if corrections.tags and kept != named else named, in_place, plan)
+    describe(source.dataset, source.dataset.classes if classes == source.classes else classes, in_place, plan)
     return plan

@@ -53,7 +53,7 @@ def _class_settings(settings: dict, classes: dict[int, str], newline: str) -> di
         names = " " + _quoted([classes.get(number, str(number)) for number in range(max(classes) + 1)])
     else:
         names = "".join(f"{newline}  {number}: {_quoted(name)}" for number, name in sorted(classes.items()))
-    return {"names": names} | ({"nc": f" {max(classes) + 1}"} if "nc" in settings else {})
+    return {"names": names, "nc": f" {max(classes) + 1}"} if "nc" in settings else {"names": names}
 
 
 def _path_settings(dataset: Dataset, settings: dict, plan: Plan) -> dict[str, str | None]:

@@ -12,7 +12,7 @@ from relook.core.errors import RelookError
 from relook.formats.listing import is_image, list_files, list_images, suffix_of, without_suffix
 from relook.formats.locating import tidy
 from relook.formats.options import ReadOptions, expecting
-from relook.loading.text import Text, load_text
+from relook.loading.text import Text, clean_tag, load_text
 
 SPLITS = ("train", "val", "test")
 CLASS_FILES = ("classes.txt", "labels.txt", "classes.names", "obj.names", "_darknet.labels")
@@ -40,14 +40,14 @@ def class_file_among(root: Path, names: list[str]) -> Path | None:
     near = sorted((name for name in names if name.count("/") <= 2 and not is_image(name)), key=len)
     configs = [name for name in near if is_yaml(Path(name)) and "/" not in name]
     for name in sorted(configs, key=lambda name: not name.startswith("data")):
-        if re.search(r"(?m)(^|[{,])\s*[\"']?(names|nc)[\"']?\s*:", load_text(root / name, MAX_BYTES).text):
+        if re.search(r"(?m)(^|[{,\r])\s*[\"']?(names|nc)[\"']?\s*:", load_text(root / name, MAX_BYTES).text):
             return root / name
     lists = (name for name in near if name.rpartition("/")[2] in CLASS_FILES or name.endswith(".names"))
     return next((root / name for name in lists), None)
 
 
 def parse_yaml(text: Text, path: Path) -> tuple[dict[str, Any], yaml.MappingNode]:
-    """The settings with every value as text, so that a class called `no` or `01` stays so, and their places."""
+    """The settings and their places. Every value is text, so that a class called `no` or `01` stays so."""
     try:
         node = yaml.compose(text.text, yaml.BaseLoader)
         settings = yaml.BaseLoader("").construct_document(node) if node else None
@@ -74,8 +74,8 @@ def open_dataset(path: Path, options: ReadOptions, names: list[str] | None) -> D
         with expecting(class_file, "YOLO"):
             _configure(dataset, class_file)
     elif class_file:
-        lines = load_text(class_file, MAX_BYTES).text.strip().splitlines()
-        dataset.classes = dict(enumerate(filter(None, map(str.strip, lines))))
+        lines = load_text(class_file, MAX_BYTES).text.splitlines()
+        dataset.classes = dict(enumerate(filter(None, map(clean_tag, lines))))
     _pair(dataset, options)
     return dataset
 
@@ -86,7 +86,7 @@ def _configure(dataset: Dataset, path: Path) -> None:
     pairs = (
         names.items() if isinstance(names, dict) else enumerate([names] if isinstance(names, str) else names)
     )
-    dataset.classes = {int(number): name.strip() for number, name in pairs}
+    dataset.classes = {int(number): clean_tag(name) for number, name in pairs}
     entries = {split: settings.get(split) or [] for split in SPLITS}
     entries = {split: [own] if isinstance(own, str) else own for split, own in entries.items()}
     stated = tidy(settings.get("path") or ".")

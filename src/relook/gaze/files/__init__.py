@@ -17,6 +17,8 @@ from relook.loading.text import check_size, read_bytes, read_text
 
 __all__ = ["Recording", "Trial", "read_recording"]
 
+_HEAD_BYTES = 2**16
+
 
 def read_recording(path: Path | str, screen: Size | None = None) -> Recording:
     """Any tracker's export or fixation report. `screen` is needed where positions are fractions of it."""
@@ -30,8 +32,7 @@ def _read(path: Path, screen: Size | None) -> Recording:
     check_size(path)
     if bids.is_bids(path):
         return bids.read_bids(path, screen)
-    # The marks sought are ASCII, whatever the encoding.
-    head = read_bytes(path)[: 2**16].decode("ascii", "ignore").replace("\0", "").replace("\r", "\n")
+    head = _head(path)
     if head.startswith("SR_RESEARCH"):
         raise RelookError(f"{path} is an EyeLink EDF file. Convert it with SR Research's edf2asc.")
     if eyelink.SIGNATURE.search(head):
@@ -45,6 +46,13 @@ def _read(path: Path, screen: Size | None) -> Recording:
     if table.find(webgazer.COLUMN) is not None:
         return webgazer.read_webgazer(table, screen)
     return tabular.read_tabular(table, screen)
+
+
+def _head(path: Path) -> str:
+    """The ASCII characters at a file's start, which hold the marks sought whatever its encoding."""
+    with path.open("rb") as file:
+        start = read_bytes(path)[:_HEAD_BYTES] if path.suffix.lower() == ".gz" else file.read(_HEAD_BYTES)
+    return start.decode("ascii", "ignore").replace("\0", "").replace("\r", "\n")
 
 
 def _read_open_gaze(path: Path, screen: Size | None) -> Recording:

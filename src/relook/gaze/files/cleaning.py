@@ -52,7 +52,8 @@ def restarts(t_ms: FloatArray) -> IntArray:
     for row in back.tolist():
         # Looking one row further each way keeps a single stray row from counting.
         drop_ms = t_ms[max(row - 2, first) : row].min() - t_ms[row : row + 2].max()
-        to_the_start = t_ms[row] <= t_ms[first] + usual_ms / 2 and drop_ms > -usual_ms / 2
+        reruns = row - first >= 3 and t_ms[row : row + 3].max() <= t_ms[row - 1] + usual_ms / 2
+        to_the_start = reruns and t_ms[row] <= t_ms[first] + usual_ms / 2
         if row + 1 < len(t_ms) and (drop_ms > _LATE_MS or to_the_start):
             found.append(first := row)
     return np.array(found, int)

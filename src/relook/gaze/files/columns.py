@@ -16,8 +16,9 @@ _PAIR = rf"^[(\[]?\s*(?P<x>{_NUMBER})[,;\s]+(?P<y>{_NUMBER})\s*[)\]]?$"
 
 
 class Columns:
-    def __init__(self, table: Table) -> None:
-        self.table = table
+    def __init__(self, table: Table, grouped: bool = False) -> None:
+        """Trackers never group thousands, so their commas are decimal. A `grouped` table's may not be."""
+        self.table, self._grouped = table, grouped
         # Gazepoint puts the date in its time column's name.
         names = [fold(re.sub(r"\([\d\W]{8,}\)$", "", name)) for name in table.header]
         self._places = {name: place for place, name in reversed(list(enumerate(names))) if name}
@@ -29,10 +30,10 @@ class Columns:
         return self.find(names) is not None
 
     def numbers(self, names: str, strict: bool = True) -> FloatArray:
-        """NaN throughout if the column is not there."""
+        """NaN throughout if the column is not there. Unless `strict`, nothing in it is refused."""
         if (column := self.find(names)) is None:
             return np.full(len(self.table), np.nan)
-        return self.table.numbers(column, strict=strict, grouped=False)
+        return self.table.numbers(column, strict=strict, grouped=self._grouped and strict)
 
     def labels(self, names: str) -> tuple[list[str], IntArray]:
         """The column's distinct texts, and each row's place among them. Empty if the column is not there."""
@@ -40,12 +41,13 @@ class Columns:
             return [""], np.zeros(len(self.table), int)
         return self.table.codes(column)
 
-    def times_ms(self, choices: Mapping[str, float], strict: bool = True) -> FloatArray | None:
+    def times_ms(self, choices: Mapping[str, float], strict: bool = True) -> FloatArray:
+        """From the first of the choices that is there, and NaN if none is."""
         for names, unit_ms in choices.items():
             if self.has(names):
                 times = self.numbers(names, strict)
                 return times * (guess_ms_per_unit(times) if unit_ms == BY_RATE else unit_ms)
-        return None
+        return np.full(len(self.table), np.nan)
 
     def passes(self, check: Check | None) -> BoolArray:
         """Every row passes a check whose column is not there."""

@@ -100,7 +100,7 @@ def _sample_lines(lines: pa.Array, events: dict[int, str]) -> BoolArray:
 def _blocks(events: dict[int, str]) -> list[_Block]:
     """Scripts send TRIALID before START, just after it, or many times within one long recording."""
     blocks = [_Block(0)]
-    started = recording = False
+    started = recording = images_lead = False
     for number, line in events.items():
         block = blocks[-1]
         if line.startswith("START"):
@@ -117,6 +117,12 @@ def _blocks(events: dict[int, str]) -> list[_Block]:
                 blocks.append(block := _Block(number, eyes=block.eyes))
                 started = recording
             block.name = "".join(line.partition("TRIALID")[2].split()[:1])
+        elif "IMGLOAD" in line and not recording and not block.name:
+            # With no TRIALID to go by, images belong to the next recording if the first one's did.
+            images_lead |= not started
+            if started and images_lead:
+                blocks.append(block := _Block(number))
+                started = False
         if line.startswith("MSG") and len(line) < 1000:
             block.messages.append(line)
     return blocks

@@ -39,6 +39,8 @@ class Layout:
     needs: str = ""
     """A further column that tells this format from a similar one."""
     unit: Literal["pixels", "fractions", "either"] = "pixels"
+    grouped: bool = False
+    """It may come from a spreadsheet, with thousands grouped."""
     from_bottom: bool = False
     head_worn: bool = False
     """Positions are in a scene camera's picture."""

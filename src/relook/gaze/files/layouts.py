@@ -240,6 +240,7 @@ PLAIN = Layout(
     time={"t_ms|time_ms|timestamp_ms": MS, "t_s|time_s": SECONDS, "t|time|timestamp": BY_RATE},
     points=((Point("x|x_px|gaze_x", "y|y_px|gaze_y"),),),
     unit="either",
+    grouped=True,
     valid=(Check("valid"),),
     pupils=(("pupil|pupil_size", None),),
     trial="trial",

@@ -46,7 +46,7 @@ def read_tabular(table: Table, screen: Size | None, layout: Layout | None = None
             "not on a screen. Export gaze mapped to a surface, or pass that picture's size as --screen."
         )
     announced = _announcements(columns, layout)
-    columns = _gaze_rows(columns, layout)
+    columns = Columns(_gaze_rows(columns, layout), layout.grouped)
     screen = screen or _stated_screen(columns, layout)
     samples = _samples(columns, layout, screen)
     trials = list(_trials(columns, layout, samples, announced))
@@ -59,14 +59,14 @@ def _in_preamble(table: Table, pattern: str) -> re.Match[str] | None:
     return re.search(pattern, text, re.IGNORECASE | re.MULTILINE)
 
 
-def _gaze_rows(columns: Columns, layout: Layout) -> Columns:
+def _gaze_rows(columns: Columns, layout: Layout) -> Table:
     """Leave out messages and other sensors, and the less tracked eye's fixations."""
     if check := next((check for check in layout.rows if columns.has(check.column)), None):
         columns = Columns(columns.table.take(columns.passes(check)))
     if layout.eye and len(columns.table):
         eyes = columns.labels(layout.eye)[1]
-        columns = Columns(columns.table.take(eyes == np.bincount(eyes).argmax()))
-    return columns
+        return columns.table.take(eyes == np.bincount(eyes).argmax())
+    return columns.table
 
 
 def _stated_screen(columns: Columns, layout: Layout) -> Size | None:
@@ -105,7 +105,7 @@ def _announcements(columns: Columns, layout: Layout) -> list[Stimulus]:
     t_ms = messages.times_ms(layout.time, strict=False)
     for column in range(min(6, len(table.header))):
         for row, text in enumerate(messages.table.text(column)):
-            if t_ms is not None and (found := re.fullmatch(_MESSAGE, text)):
+            if np.isfinite(t_ms[row]) and (found := re.fullmatch(_MESSAGE, text)):
                 shown.append((float(t_ms[row]), found[1]))
     if not shown and (found := _in_preamble(table, _STIMULUS)):
         shown.append((-np.inf, found[1]))
@@ -157,10 +157,11 @@ def _during(announced: list[Stimulus], t_ms: FloatArray) -> tuple[Stimulus, ...]
 
 def _ends_ms(columns: Columns, layout: Layout, samples: Samples) -> FloatArray | None:
     """When each row's fixation ends, if the table is a fixation report."""
-    if (end_ms := columns.times_ms(layout.end)) is None:
-        duration_ms = columns.times_ms(layout.duration)
-        end_ms = None if duration_ms is None else samples.t_ms + duration_ms
-    return None if end_ms is None else np.where(np.abs(end_ms) < _LATEST_MS, end_ms, np.nan)
+    if not (layout.end or layout.duration):
+        return None
+    end_ms = columns.times_ms(layout.end)
+    end_ms = np.where(np.isnan(end_ms), samples.t_ms + columns.times_ms(layout.duration), end_ms)
+    return np.where(np.abs(end_ms) < _LATEST_MS, end_ms, np.nan)
 
 
 def _stretches(t_ms: FloatArray, group: IntArray, image: IntArray) -> Iterator[IntArray]:

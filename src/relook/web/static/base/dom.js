@@ -44,6 +44,7 @@ export function loadStyle(url) {
  */
 export function openDialog(title, ...children) {
   const close = () => dialog.close();
+  const body = h("div", { class: "body stack", tabindex: -1 }, children);
   const dialog = h(
     "dialog",
     {
@@ -57,10 +58,12 @@ export function openDialog(title, ...children) {
       h("h2", {}, title),
       h("button", { class: "icon quiet", "aria-label": "Close", onclick: close }, icon("M6 6l12 12M18 6L6 18")),
     ),
-    h("div", { class: "body stack" }, children),
+    body,
   );
   document.body.append(dialog);
   dialog.showModal();
+  // Not the Close button, so that the arrows scroll and Tab comes to the content.
+  if (!body.contains(document.activeElement)) body.focus();
   return dialog;
 }
 

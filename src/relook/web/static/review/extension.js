@@ -42,7 +42,7 @@ const review = {
   /** Adds `unseen`, `second_look` and `gaze` to each save. @param {(typeof submitHooks)[number]} hook */
   beforeSubmit: (hook) => submitHooks.push(hook),
   /** @param {{key: string, label: string, down: () => void, up?: () => void}} binding */
-  key: ({ key, ...binding }) => BINDINGS["The review"].push({ keys: [key], ...binding }),
+  key: ({ key, ...binding }) => (BINDINGS["Voice and gaze"] ??= []).push({ keys: [key], ...binding }),
 };
 
 /** @param {string[]} modules paths under static/ */

@@ -15,13 +15,13 @@ import { showExamples } from "./zoom.js";
 export const scroller = document.getElementById("cards");
 
 const MARGIN = 12;
+const LEAST_WIDTH = 160;
 const PICTURE_HEIGHTS = [108, 320];
 /** Narrower or wider pictures are shown whole, inside a frame of this shape. */
 const ASPECTS = [0.72, 2.4];
 const METRICS = {
   gap: 8,
   groupGap: 10,
-  groupWidth: 244,
   header: (pictureHeight) => Math.round(Math.min(80, Math.max(50, pictureHeight * 0.34))),
 };
 
@@ -65,7 +65,7 @@ function buildGroup(group, place) {
     h(
       "header",
       {},
-      h("h2", { id: `question-${place}`, title: group.tag }, question(group), " ", h("b", {}, group.tag), "?"),
+      h("h2", { id: `question-${place}`, title: group.tag }, question(group), " ", h("span", {}, h("b", {}, group.tag), "?")),
       group.examples.length > 0 && examples,
       h("button", { class: "accept quiet", tabindex: -1, onclick: () => acceptGroup(group) }),
     ),
@@ -75,14 +75,20 @@ function buildGroup(group, place) {
   return section;
 }
 
+/** Room for the tag on two lines at most, an example, and for several cards a button. @param {Group} group */
+function questionWidth({ tag, cards }) {
+  const tagWidth = Math.min(200, 8 * Math.max(12, tag.length / 1.6));
+  return Math.round(tagWidth) + (cards.length > 1 ? 140 : 64);
+}
+
 function arrange() {
   if (!state.page) return;
   const { groups } = state.page;
   const shape = (card) => Math.min(ASPECTS[1], Math.max(ASPECTS[0], aspectOf(card.id) ?? 4 / 3));
   const aspects = groups.map((group) => group.cards.map(shape));
-  const metrics = { ...METRICS, caption: oneTag() ? 18 : 0 };
+  const metrics = { ...METRICS, caption: oneTag() ? 18 : 0, questionWidths: groups.map(questionWidth) };
   // A scroll bar, if one is needed, takes the right margin.
-  const width = Math.max(METRICS.groupWidth, scroller.offsetWidth - 2 * MARGIN);
+  const width = Math.max(LEAST_WIDTH, scroller.offsetWidth - 2 * MARGIN);
   const range = wantedHeight ? [wantedHeight, wantedHeight] : PICTURE_HEIGHTS;
   const packing = pack(aspects, { width, height: scroller.clientHeight - 2 * MARGIN }, range, metrics);
   pictureHeight = packing.pictureHeight;

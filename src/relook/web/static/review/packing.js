@@ -6,7 +6,7 @@
  * @typedef {object} Metrics
  * @property {number} gap between pictures, and around them inside a group
  * @property {number} groupGap
- * @property {number} groupWidth the least that holds a question
+ * @property {number[]} questionWidths for each group, the least width that holds its question
  * @property {number} caption the height under each picture
  * @property {(pictureHeight: number) => number} header the height above a group's pictures
  *
@@ -49,12 +49,12 @@ function joined(a, b, along, groupGap) {
 
 /** Each group's useful shapes, from one column to one row. @returns {Plan[][]} */
 function shapesOf(aspects, pictureHeight, room, metrics) {
-  const widths = [room];
-  for (let width = metrics.groupWidth; width < room; width += metrics.gap) widths.push(width);
   const header = metrics.header(pictureHeight);
-  return aspects.map((pictures, group) =>
-    undominated(widths.map((width) => ({ group, width, height: header + rowsHeight(pictures, pictureHeight, width, metrics) }))),
-  );
+  return aspects.map((pictures, group) => {
+    const widths = [room];
+    for (let width = metrics.questionWidths[group]; width < room; width += metrics.gap) widths.push(width);
+    return undominated(widths.map((width) => ({ group, width, height: header + rowsHeight(pictures, pictureHeight, width, metrics) })));
+  });
 }
 
 /** The lowest plan that keeps the groups in this order. @param {Plan[][]} shapes @returns {Plan} */

@@ -35,7 +35,7 @@ export class Board {
     return Promise.allSettled([...this.element.querySelectorAll("img")].map((image) => image.decode()));
   }
 
-  /** The image that speech is about: the last one clicked before it ended. @param {number} ms @returns {?number} */
+  /** The image that speech is about: the last one clicked by then. @param {number} ms @returns {?number} */
   chosenAt(ms) {
     return this.#clicks.findLast((click) => click.ms <= ms)?.id ?? null;
   }
@@ -52,13 +52,15 @@ export class Board {
     for (const { id, wrong, tag } of state.page.images) {
       const figure = this.figures.get(id);
       figure.classList.toggle("wrong", wrong);
-      figure.classList.toggle("chosen", wrong && id === this.chosenAt(Infinity));
+      const chosen = wrong && id === this.chosenAt(Infinity);
+      figure.classList.toggle("chosen", chosen);
       const menu = figure.querySelector("select");
       if (menu) {
         menu.value = tag ?? state.tag;
         continue;
       }
-      const words = wrong ? [tag, this.#notes.get(id)].filter(Boolean).join(" · ") || "Say what it shows" : state.tag;
+      const prompt = chosen ? "Say what it shows" : "Click it, then speak";
+      const words = wrong ? [tag, this.#notes.get(id)].filter(Boolean).join(" · ") || prompt : state.tag;
       const undo = h("button", { class: "quiet", onclick: () => this.#clear(id) }, "Undo");
       fill(figure.querySelector("figcaption"), h("span", { class: wrong ? null : "muted" }, words), wrong && undo);
     }

@@ -15,6 +15,10 @@ import { instructions, questions, thanks } from "./sheets.js";
  *   page?: Page}} State
  */
 
+/** A voice may begin this long before the click that it belongs to. */
+const EARLY_MS = 200;
+const LONGEST_WORD_MS = 3000;
+
 const part = (id) => document.getElementById(id);
 const gaze = connectGaze(part("tracker"));
 const microphone = new Microphone();
@@ -28,6 +32,8 @@ let begun = null;
 /** When the clock of this page's time stood at zero. */
 let zeroMs = 0;
 let steps = Promise.resolve();
+/** Resolves once the word being spoken, if any, has ended. */
+let quiet = Promise.resolve();
 
 /** Steps run one after another, so that a page is not finished while a word is still being recognised. */
 function step(work) {
@@ -93,7 +99,7 @@ async function begin() {
 
 microphone.addEventListener("utterance", ({ detail: utterance }) => {
   const shown = board;
-  const image = shown?.chosenAt(utterance.endMs) ?? null;
+  const image = shown?.chosenAt(utterance.startMs + EARLY_MS) ?? null;
   if (image === null) return;
   const at_ms = Math.max(0, utterance.endMs - zeroMs);
   shown.note(image, "Listening…");
@@ -106,6 +112,12 @@ microphone.addEventListener("utterance", ({ detail: utterance }) => {
     return post("api/study/mark", { page: shown.id, image, how: "speech", tag, at_ms });
   });
 });
+microphone.addEventListener("speechstart", () => {
+  quiet = new Promise((resolve) => {
+    microphone.addEventListener("utterance", resolve, { once: true });
+    setTimeout(resolve, LONGEST_WORD_MS);
+  });
+});
 microphone.addEventListener("level", ({ detail }) => (part("microphone").querySelector("progress").value = detail));
 microphone.addEventListener("lost", ({ detail }) => {
   toast(detail, { bad: true });
@@ -113,11 +125,12 @@ microphone.addEventListener("lost", ({ detail }) => {
   step(() => state);
 });
 
-part("next").addEventListener("click", (event) => {
+part("next").addEventListener("click", async (event) => {
   const shown = board;
   // The second half of a double click would pass a page that nobody has seen.
   if (!shown || event.detail > 1) return;
   const duration_ms = performance.now() - zeroMs;
+  await quiet;
   step(async () => {
     if (shown !== board) return state;
     const changed = state.page.images.filter((image) => image.wrong).map((image) => image.id);

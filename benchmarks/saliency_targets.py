@@ -1,0 +1,153 @@
+"""The default methods on OSIE, over three folds: the universal map, selection, drift, and another study."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from benchmarks.common import print_table
+from benchmarks.saliency_studies import OSIE_DEGREE_PX, kept, options, osie, osie_fold, psm
+from relook import saliency
+from relook.saliency import grids, likelihood, metrics, selection
+from relook.saliency.checks import inside
+from relook.saliency.detector import Detector
+from relook.saliency.methods import METHODS
+
+DRAWS = 4
+
+
+def group_scores(trial):
+    """CC and KL against all 15 observers' map, at 800x600."""
+
+    def blurred(values):
+        return cv2.GaussianBlur(values, (0, 0), OSIE_DEGREE_PX, borderType=cv2.BORDER_REFLECT)
+
+    scores = []
+    for image in trial.split.test:
+        x, y = np.concatenate(list(trial.viewings[image].values())).astype(int).T
+        counts = np.zeros((600, 800), np.float32)
+        np.add.at(counts, (y, x), 1)
+        ours, truth = blurred(grids.resize(trial.scene("cold", image).universal, (600, 800))), blurred(counts)
+        scores.append((metrics.cc(ours, truth), metrics.kl(ours, truth)))
+    return np.mean(scores, axis=0).tolist()
+
+
+def gains(trial, images):
+    """Bits a fixation over the universal map, for each person (rows) from each one's calibration (columns)."""
+    people = trial.split.people
+    predictors = trial.calibrated("cold", "", METHODS["likelihood"], images).predictors
+    bits, counts = np.zeros((len(people),) * 2), np.zeros((len(people), 1))
+    for image in trial.split.test:
+        scene, looks = trial.scene("cold", image), trial.viewings[image]
+        maps = np.array([scene.universal, *(predictors[person](image, scene) for person in people)])
+        for row, person in enumerate(people):
+            if person in looks:
+                logs = np.log2(grids.sample(maps, scene.frame.points(looks[person])))
+                bits[row] += (logs[1:] - logs[0]).sum(axis=1)
+                counts[row] += len(looks[person])
+    return bits / counts
+
+
+def summary(tables):
+    """The mean own gain, the mean swapped gain, and the worst person's own gain."""
+    table = np.mean(tables, axis=0)
+    return [table.diagonal().mean(), table[~np.eye(len(table), dtype=bool)].mean(), table.diagonal().min()]
+
+
+def selections(trial, random):
+    pool, detector, pictures = np.array(trial.split.training), Detector(), osie()[1]
+    informations, variances = [], []
+    for name in pool:
+        scene = trial.scene("cold", name).fresh()
+        informations.append(likelihood.information(scene))
+        variances.append(selection.scene_variances(scene, detector(pictures[name])))
+    chosen = pool[selection.most_informative(informations, trial.prior, 100)]
+    sets = {f"{n} chosen": [chosen[:n]] for n in (1, 10, 20, 100)}
+    sets["10 by objects"] = [pool[selection.most_objects(variances, 10)]]
+    sets |= {f"{n} random": [random.permutation(pool)[:n] for _ in range(DRAWS)] for n in (1, 10, 20)}
+    return {label: summary([gains(trial, images) for images in draws]) for label, draws in sets.items()}
+
+
+def drift_errors(trial, random):
+    """In degrees: a 2-degree shift on 10 images, less the person's own offset on the other test images."""
+
+    def found(person, images, shift):
+        points = [trial.viewings[image][person] + shift for image in images]
+        maps = [trial.scene("cold", image).universal for image in images]
+        drift = saliency.find_shift(maps, points, OSIE_DEGREE_PX, [(800, 600)] * len(images))
+        return np.array([drift.dx, drift.dy]), drift.clear
+
+    errors = []
+    for person in trial.split.people:
+        images = random.permutation([i for i in trial.split.test if person in trial.viewings[i]])
+        own, _ = found(person, images[100:], 0)
+        for ten in images[:100].reshape(10, 10):
+            angle = random.uniform(0, 2 * np.pi)
+            shift = 2 * OSIE_DEGREE_PX * np.array([np.cos(angle), np.sin(angle)])
+            (offset, clear), (_, false_alarm) = found(person, ten, shift), found(person, ten, 0)
+            errors.append([np.linalg.norm(offset - own - shift) / OSIE_DEGREE_PX, clear, false_alarm])
+    return errors
+
+
+def other_study(trials, random):
+    """PSM's 30 people on the 59 images that it shares with OSIE, each predicted by a cohort that never saw it."""
+    shared = psm().among(psm().observers, list(osie()[1]))
+    shared = saliency.Fixations(shared.image, shared.observer, (shared.xy - (240, 0)) / 1.8)
+    viewings = shared[inside(shared.xy, (800, 600))].by_image()
+    found = {1: [], 10: []}
+    for trial in trials:
+        # The other folds' images calibrate: this fold's cohort has seen them, but with other people.
+        test = [image for image in viewings if image in trial.split.test]
+        split = replace(trial.split, people=shared.observers, test=test)
+        other = replace(trial, split=split, viewings=viewings)
+        pool = [i for i in viewings if i not in test and len(viewings[i]) == len(split.people)]
+        for n, tables in found.items():
+            tables.append(gains(other, random.permutation(pool)[:n]))
+    return {f"{n} random": summary(tables) for n, tables in found.items()}
+
+
+def measure():
+    random, trials, folds = np.random.default_rng(0), [], []
+    for fold in range(options().folds):
+        trial = osie_fold(fold)[1]
+        folds.append(
+            {
+                "group": group_scores(trial),
+                "gains": selections(trial, random),
+                "drift": drift_errors(trial, random),
+            }
+        )
+        trials.append(replace(trial, cold_scene=trial.cold_scene.__wrapped__))
+    return {"folds": folds, "other": other_study(trials, random)}
+
+
+if __name__ == "__main__":
+    found = kept("osie-targets", measure)
+    folds = found["folds"]
+    group = [fold["group"] for fold in folds]
+    lines = [*enumerate(group, 1), ("mean", np.mean(group, axis=0))]
+    print_table(["fold", "CC", "KL"], [[name, f"{cc:.3f}", f"{kl:.3f}"] for name, (cc, kl) in lines])
+    each = {label: np.array([fold["gains"][label] for fold in folds]) for label in folds[0]["gains"]}
+    osie_gains = {label: [*values[:, :2].mean(axis=0), values[:, 2].min()] for label, values in each.items()}
+    for study, table in (("OSIE", osie_gains), ("PSM", found["other"])):
+        rows = [[label, *(f"{value:+.3f}" for value in values)] for label, values in table.items()]
+        print_table([f"{study}, images", "gain", "swapped", "worst person"], rows)
+    errors, clear, false = np.concatenate([fold["drift"] for fold in folds]).T
+    print_table(
+        [
+            "drift trials",
+            "mean error",
+            "90th percentile",
+            "within 0.5°",
+            "called clear",
+            "called clear with no shift",
+        ],
+        [
+            [
+                len(errors),
+                f"{errors.mean():.2f}°",
+                f"{np.percentile(errors, 90):.2f}°",
+                *(f"{np.mean(share):.0%}" for share in (errors <= 0.5, clear, false)),
+            ]
+        ],
+    )
