@@ -44,8 +44,7 @@ def reviewing(name: str) -> Iterator[tuple[Review, SimulatedReviewer]]:
 
 
 def without(page: Page, items: set[str]) -> Page:
-    groups = [replace(group, cards=[c for c in group.cards if c.item not in items]) for group in page.groups]
-    return replace(page, groups=groups)
+    return replace(page, cards=[card for card in page.cards if card.item not in items])
 
 
 @dataclass

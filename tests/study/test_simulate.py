@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import relook
-from relook.core.cards import Card, Group, Page
+from relook.core.cards import Card, Page
 from relook.study.demo import open_demo
 from relook.study.simulate import SimulatedReviewer, Truth, read_truth, simulate
 
@@ -12,7 +12,7 @@ def page_of(given, *questions):
         Card(item, item, None, tag, "wrong" if tag in given[item] else "missing", given[item], ["z"], 0.5, 0)
         for item, tag in questions
     ]
-    return Page("id", [Group(card.tag, card.problem, [card]) for card in cards], 0)
+    return Page("id", list(cards), 0)
 
 
 def reviewer_of(given, truth, **options):

@@ -45,14 +45,19 @@ class Page:
     """The cards shown together. An item appears at most once."""
 
     id: str
-    groups: list[Group]
+    cards: list[Card]
+    """In the queue's order."""
     as_of: int
     """The place in the log that the page was drawn at. Later decisions on its items make it stale."""
     audit: bool = False
 
     @property
-    def cards(self) -> list[Card]:
-        return [card for group in self.groups for card in group.cards]
+    def groups(self) -> list[Group]:
+        """In the order of their first cards."""
+        groups: dict[tuple[str, Problem], Group] = {}
+        for card in self.cards:
+            groups.setdefault((card.tag, card.problem), Group(card.tag, card.problem, [])).cards.append(card)
+        return list(groups.values())
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,7 @@ class Review:
                 raise RelookError(f"A page holds at most {MAX_PAGE_SIZE:,} cards, and one for each item.")
             clean_tags([question.tag for question in asked], self._queue.tag_ids)
             page = self._page_of(self._with_probabilities(asked), self.audit)
-            return Page(id or page.id, page.groups, page.as_of if as_of is None else as_of, page.audit)
+            return Page(id or page.id, page.cards, page.as_of if as_of is None else as_of, page.audit)
 
     def submit(
         self,
@@ -268,4 +268,4 @@ class Review:
 
     def _page_of(self, questions: list[Question], audit: bool) -> Page:
         cards = pages.cards_for(self._queue, self._queue.ranker(self.ranker, self.seed), questions)
-        return Page(secrets.token_hex(12), pages.grouped(cards), self._ledger.last_id, audit)
+        return Page(secrets.token_hex(12), cards, self._ledger.last_id, audit)

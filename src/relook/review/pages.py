@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relook.core.cards import Card, Group, Problem
+from relook.core.cards import Card
 from relook.ranking.protocol import Ranked, Ranker
 from relook.review.queue import Queue
 
@@ -83,11 +83,3 @@ def cards_for(queue: Queue, ranker: Ranker, questions: Sequence[Question]) -> li
             )
         )
     return cards
-
-
-def grouped(cards: Sequence[Card]) -> list[Group]:
-    """Groups in the order of their first cards."""
-    groups: dict[tuple[str, Problem], list[Card]] = defaultdict(list)
-    for card in cards:
-        groups[card.tag, card.problem].append(card)
-    return [Group(tag, problem, members) for (tag, problem), members in groups.items()]
