@@ -2,8 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -14,13 +14,15 @@ from relook.store import schema
 
 FILE_NAME = "decisions.sqlite"
 BUSY_TIMEOUT_S = 30
+RESTORE = "Restore it from a backup, or choose another folder with --project."
 
 
 class Log:
     """Several processes may share a log. Within one, the caller lets in one thread at a time."""
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, before_saving: Callable[[], object] = lambda: None) -> None:
         """With no folder, the log lasts only as long as this object."""
+        self._before_saving = before_saving
         self.path = folder / FILE_NAME if folder else Path(":memory:")
         with self._explained("open"):
             if folder:
@@ -28,11 +30,14 @@ class Log:
             self._connection = sqlite3.connect(
                 self.path, timeout=BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False
             )
-            # A rollback journal, not a write-ahead log: the one file is then always the whole project.
-            self._connection.execute("PRAGMA synchronous = EXTRA")
-            if schema.stored_version(self._connection, self.path) < schema.FORMAT_VERSION:
-                with self.writing():
-                    schema.migrate(self._connection, self.path)
+            with ExitStack() as on_failure:
+                on_failure.callback(self.close)
+                # A rollback journal, not a write-ahead log: the one file is then always the whole project.
+                self._connection.execute("PRAGMA synchronous = EXTRA")
+                if schema.stored_version(self._connection, self.path) < schema.FORMAT_VERSION:
+                    with self.writing():
+                        schema.migrate(self._connection, self.path)
+                on_failure.pop_all()
 
     def close(self) -> None:
         self._connection.close()
@@ -44,17 +49,23 @@ class Log:
                 "SELECT id, at, kind, reviewer, page, undoes, details FROM actions WHERE id > ? ORDER BY id",
                 (action_id,),
             ).fetchall()
-        return [_action(*row) for row in rows]
+        try:
+            return [_action(*row) for row in rows]
+        except (ValueError, KeyError, TypeError) as error:
+            raise RelookError(f"Could not read {self.path}: an action in it is damaged. {RESTORE}") from error
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Keep other writers out. What is appended is on disk when the block ends, or not at all."""
         with self._explained("save to"), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
+            # A newer release may have upgraded the file since it was opened here.
+            schema.stored_version(self._connection, self.path)
             yield
 
     def append(self, action: Action) -> None:
         """Call inside `writing`. The log gives the action its id and time."""
+        self._before_saving()
         details = {
             "decisions": [decision._asdict() for decision in action.decisions],
             "renamed": action.renamed,
@@ -83,7 +94,7 @@ class Log:
             if verb != "open":
                 advice = "Earlier decisions are safe. Check the disk's free space, then try again."
             if getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                advice = "Restore it from a backup, or choose another folder with --project."
+                advice = RESTORE
             raise RelookError(f"Could not {verb} {self.path}: {reason}. {advice}") from error
 
 
