@@ -29,6 +29,8 @@ class Card:
     """The tag came from Relook's own tagger, and nobody has confirmed it."""
     second_look: bool = False
     """It was stared at and then passed, so it is asked once more."""
+    bundle: int | None = None
+    """Cards with the same number show nearly the same picture."""
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ def cards_for(queue: Queue, ranker: Ranker, questions: Sequence[Question]) -> li
     collection = queue.ledger.collection
     suggestions = ranker.suggest(np.array([question.index for question in questions], int), SUGGESTIONS)
     cards = []
-    for (index, tag, probability, _), suggested in zip(questions, suggestions, strict=True):
+    for (index, tag, probability, bundle), suggested in zip(questions, suggestions, strict=True):
         state = queue.ledger.state(index)
         names = [queue.vocabulary[other] for other in suggested]
         if tag not in state.tags:
@@ -80,6 +80,7 @@ def cards_for(queue: Queue, ranker: Ranker, questions: Sequence[Question]) -> li
                 index=index,
                 machine_tagged=tag in state.machine,
                 second_look=tag in state.second_look,
+                bundle=bundle,
             )
         )
     return cards
