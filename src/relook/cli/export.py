@@ -27,7 +27,7 @@ def export(
     """Write the corrected tags."""
     if changes and (in_place or to_format):
         raise RelookError("--changes writes a list of its own. Leave out --in-place and --to-format.")
-    with source.open() as project:
+    with source.open(need_images=False) as project:
         if changes:
             project.export_changes(to or sys.stdout)
             return

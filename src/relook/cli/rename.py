@@ -12,7 +12,7 @@ def rename(
     new: Annotated[str, typer.Option("--to", help="The new name. If it is in use, the tags merge.")],
 ) -> None:
     """Rename or merge tags, as one action that the page can undo."""
-    with source.open() as project:
+    with source.open(need_images=False) as project:
         project.rename_tags(dict.fromkeys(old, new))
         count = sum(new in tags for tags in project.tags().values())
         print(f'{count:,} items are now tagged "{new}".')

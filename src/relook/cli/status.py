@@ -25,7 +25,7 @@ def status(
     ] = None,
 ) -> None:
     """Show progress, and how many errors are left."""
-    with source.open() as project:
+    with source.open(need_images=False) as project:
         try:
             with progress_bars() as progress:
                 project.index(quick=True, progress=progress)

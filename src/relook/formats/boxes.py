@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from relook.core.arrays import FloatArray, IntArray
 from relook.core.collection import Box, Collection
 from relook.core.errors import UnreadableImageError
-from relook.formats.locating import locate
+from relook.formats.locating import Locator, locate
 from relook.formats.options import ReadOptions
 from relook.images.decode import open_image, orientation, upright_size
 
@@ -118,7 +118,7 @@ class Boxes(Sequence[Box | None]):
     image_of: IntArray
     rectangles: FloatArray
     relative: bool
-    locator: Mapping[str, Path]
+    locator: Locator
 
     def __len__(self) -> int:
         return len(self.image_of)
@@ -135,7 +135,7 @@ class Boxes(Sequence[Box | None]):
             return None
         box = Box(x, y, width, height, self.relative)
         stated = self.sizes[self.image_of[index]]
-        path = self.locator.get(self.files[self.image_of[index]]) if min(stated) > 0 else None
+        path = self.locator.find(self.files[self.image_of[index]]) if min(stated) > 0 else None
         try:
             return upright_box(box, stated, *_frame(path, path.stat().st_mtime_ns)) if path else box
         except UnreadableImageError:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from relook.core.collection import Collection, Corrections
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, counted, notice
 from relook.formats.boxes import WHOLE, Rectangle, Regions, around, size_of
 from relook.formats.fixes import box_changes, corrected_classes, edited
 from relook.formats.locating import dataset_root, image_folders, place_names
-from relook.formats.options import ReadOptions, counted, expecting, notice
+from relook.formats.options import ReadOptions, expecting
 from relook.formats.plan import Plan
 from relook.loading.text import Text, bulk_allocation, clean_tag, dump_json, load_text, parse_json
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from relook.core.collection import Collection, Corrections
-from relook.formats.options import counted
+from relook.core.errors import counted
 
 
 def changes(collection: Collection, corrections: Corrections) -> Iterator[tuple[int, tuple[str, ...] | None]]:

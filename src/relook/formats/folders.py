@@ -8,9 +8,10 @@ from itertools import count
 from pathlib import Path
 
 from relook.core.collection import Collection, Corrections
+from relook.core.errors import counted
 from relook.formats.fixes import tags_by_file
 from relook.formats.listing import is_image, list_files, without_suffix
-from relook.formats.options import ReadOptions, counted
+from relook.formats.options import ReadOptions
 from relook.formats.plan import Plan
 from relook.loading.text import clean_tag, clean_tags, printable
 

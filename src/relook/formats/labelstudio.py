@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from relook.core.collection import Collection, Corrections
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, counted
 from relook.formats.boxes import WHOLE, Rectangle, Regions, around, around_turned, size_of
 from relook.formats.fixes import changes, edited
 from relook.formats.listing import is_image
 from relook.formats.locating import dataset_root, image_folders, place_names
-from relook.formats.options import ReadOptions, counted, expecting
+from relook.formats.options import ReadOptions, expecting
 from relook.formats.plan import Plan
 from relook.loading.text import Text, bulk_allocation, clean_tag, dump_json, load_text, parse_json
 

@@ -43,7 +43,7 @@ def tidy(name: str) -> str:
     return re.sub("^//", "/", posixpath.normpath(name.replace("\\", "/")))
 
 
-def exists(path: Path) -> bool:
+def exists(path: Path | str) -> bool:
     return os.path.isfile(path)  # noqa: PTH113 (unlike Path.is_file, it takes a name of any length)
 
 
@@ -76,16 +76,25 @@ class Locator(Mapping[str, Path]):
         if images is not None and not images.is_dir():
             raise RelookError(f"{images}: there is no such folder of images.")
         self._folder = images or root
-        self._bases = [root] if images is None else [images, root]
+        self._bases = [str(root)] if images is None else [str(images), str(root)]
         self._files = files
         self._listings: dict[Path, dict[str, list[str]]] = {}
 
+    def find(self, file: str) -> Path | None:
+        if path := self._direct(file):
+            return Path(path)
+        nearby = self._in_place and not _FOREIGN.match(file)
+        return self._respelled(file) if nearby else self._matched(file)
+
+    def finds_any(self) -> bool:
+        if any(map(self.find, spread(self._files))):
+            return True
+        return bool(self._on_disk) and any(map(self.find, self._files))
+
     def __getitem__(self, file: str) -> Path:
-        path = self._direct(file)
-        if path is None:
-            nearby = self._in_place and not _FOREIGN.match(file)
-            path = self._respelled(file) if nearby else self._matched(file)
-        if path is None:
+        """As `Collection.elsewhere`, it leaves out the images that are where their names say."""
+        in_place = len(self._bases) == 1 and self._direct(file)
+        if in_place or (path := self.find(file)) is None:
             raise KeyError(file)
         return path
 
@@ -95,13 +104,11 @@ class Locator(Mapping[str, Path]):
     def __len__(self) -> int:
         return sum(1 for _ in self)
 
-    def __bool__(self) -> bool:
-        if any(file in self for file in spread(self._files)):
-            return True
-        return bool(self._on_disk) and any(file in self for file in self._files)
-
-    def _direct(self, file: str) -> Path | None:
-        return next((path for base in self._bases if exists(path := base / file)), None)
+    def _direct(self, file: str) -> str | None:
+        for base in self._bases:  # As text, since making a Path takes longer than asking the disk.
+            if exists(path := os.path.join(base, file)):  # noqa: PTH118
+                return path
+        return None
 
     @cached_property
     def _in_place(self) -> bool:
@@ -163,10 +170,9 @@ def relative_names(names: list[str], root: Path, options: ReadOptions) -> list[s
     prefix = root.as_posix().rstrip("/") + "/"
     names = [name.removeprefix(prefix) for name in names]
     foreign = [index for index, name in enumerate(names) if _FOREIGN.match(name)]
-    if options.find_images and foreign:
-        locator = Locator(root, list(names), options.images)
+    if foreign and (locator := Locator(root, list(names), options.images)).finds_any():
         for index in foreign:
-            path = locator.get(names[index])
+            path = locator.find(names[index])
             if path and path.is_relative_to(root):
                 names[index] = printable(path.relative_to(root).as_posix())
     return names
@@ -193,7 +199,7 @@ def place_names(names: list[str], root: Path, folders: Sequence[Path], options: 
 def locate(root: Path, files: Sequence[str], options: ReadOptions, where: str | Path) -> Locator:
     """A locator for `files`. Unless images are not looked for, at least one must be there."""
     locator = Locator(root, files, options.images)
-    if options.find_images and files and not locator:
+    if options.need_images and files and not locator.finds_any():
         advice = f"It is not in {options.images}." if options.images else "Is the image folder elsewhere?"
         raise MissingImagesError(f'{where}: no image at "{files[0][:200]}". {advice} Pass --images.')
     return locator

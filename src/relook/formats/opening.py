@@ -89,7 +89,7 @@ def _read_folder(root: Path, options: ReadOptions) -> Collection:
             read_parts.append(FORMATS[format].read(file, options, base))
         except MissingImagesError as error:
             errors.append(error)
-            read_parts.append(FORMATS[format].read(file, replace(options, find_images=False), base))
+            read_parts.append(FORMATS[format].read(file, replace(options, need_images=False), base))
     if len(errors) == len(files):
         raise errors[0]
     return parts.join(base, list_files(base) if base != root else names, read_parts)

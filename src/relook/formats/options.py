@@ -1,6 +1,5 @@
-"""What a user can tell the readers, and how the readers say what they assumed."""
+"""What a user can tell the readers, and how they refuse a malformed file."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -22,22 +21,11 @@ class ReadOptions:
     """Likewise. Several, such as one 0/1 column a tag, are separated by commas."""
     tag_separator: str | None = None
     """What lies between the tags in one cell."""
-    find_images: bool = True
-    """If false, no image is looked for until its path is asked for, and none need exist."""
+    need_images: bool = True
+    """If false, none of the images need exist. Items are named the same either way."""
 
 
 DEFAULTS = ReadOptions()
-
-
-def notice(line: str) -> None:
-    """Tell the user of a choice made for them. Unless logging is set up, it goes to standard error."""
-    logging.getLogger("relook").warning(line)
-
-
-def counted(names: list[str], noun: str) -> str:
-    """For example `3 images (a.jpg, …)`."""
-    plural = noun + ("es" if noun.endswith("x") else "s")
-    return f"1 {noun} ({names[0]})" if len(names) == 1 else f"{len(names):,} {plural} ({names[0]}, …)"
 
 
 @contextmanager

@@ -10,9 +10,8 @@ from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, counted
 from relook.formats.listing import is_image
-from relook.formats.options import counted
 from relook.loading.files import replacing
 from relook.loading.text import printable
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, notice
 from relook.formats.folders import SPLIT, class_places
 from relook.formats.keywords import sidecar_keywords
 from relook.formats.keywords.embedded import embedded
 from relook.formats.listing import is_image, suffix_of, without_suffix
 from relook.formats.locating import exists, spread
-from relook.formats.options import ReadOptions, notice
+from relook.formats.options import ReadOptions
 from relook.formats.table.layout import FILE_NAMES, TAG_NAMES, file_column
 from relook.formats.table.reading import open_table
 from relook.formats.table.writing import kind_of

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TextIO
 
 from relook.core.decisions import Action, Answer, Decision
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, counted
 from relook.loading.spreadsheet import write_csv
 from relook.loading.text import read_lines
 from relook.review.ledger import Ledger
@@ -86,6 +86,19 @@ def changes(ledger: Ledger) -> list[Entry]:
             )
             found.append(_entry(ledger, index, action, decision._replace(before=before, after=state.tags)))
     return found
+
+
+def absent_changes(ledger: Ledger) -> list[str]:
+    """A line for an export, if some fixes are to items that have left the collection."""
+    items = {
+        decision.item: None
+        for action in ledger.standing.values()
+        for place, decision in zip(ledger.places[action.id], action.decisions, strict=True)
+        if place is None and decision.answer == "changed"
+    }
+    if not items:
+        return []
+    return [f"The fixes to {counted(list(items), 'item')} are left out: no longer in the collection."]
 
 
 def write_changes(changes: list[Entry], to: Path | TextIO) -> None:

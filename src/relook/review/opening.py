@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, partial
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -12,9 +13,12 @@ from typing import Any
 import platformdirs
 
 from relook import formats
-from relook.core.errors import RelookError
+from relook.core.collection import Collection
+from relook.core.errors import RelookError, notice
+from relook.core.evidence import Vectors
 from relook.images.settings import DEFAULT_ENCODER, DEFAULT_TEXT_ENCODER, IndexSettings
 from relook.loading.text import read_vocabulary
+from relook.review import remembered
 from relook.review.project import Project
 from relook.review.supplied import Supplied, read_vectors
 from relook.review.tags import clean_tags
@@ -39,6 +43,7 @@ def open_project(
     text_encoder: str | None = DEFAULT_TEXT_ENCODER,
     device: str = "auto",
     ray: str | None = None,
+    need_images: bool = True,
 ) -> Project:
     """Open a collection with its decisions.
 
@@ -46,36 +51,75 @@ def open_project(
     files with `tags`. `project` is the folder for decisions: by default `.relook` in the collection's
     folder, and ":memory:" keeps none. `features` is an array or `.npy` file with one row an image, used
     in place of an encoder. `probabilities` is a classifier's own output, taken as more evidence.
-    `vocabulary` adds tags that no image need have yet.
+    `vocabulary` adds tags that no image need have yet. With `need_images=False`, a tag file opens even
+    if none of its images is there, which is enough for an export.
     """
-    options = formats.ReadOptions(
-        format=format,
-        images=None if images is None else Path(images),
-        file_column=file_column,
-        tags_column=tags_column,
-        tag_separator=tag_separator,
-        find_images=features is None,
-    )
-    if isinstance(source, str | PathLike):
-        collection = formats.read(Path(source), options)
-    else:
-        collection = formats.from_python(source, options, tags)
-    if not len(collection):
-        raise RelookError("The collection holds no images.")
+    named = {
+        "format": format,
+        "images": images and Path(images),
+        "file_column": file_column,
+        "tags_column": tags_column,
+        "tag_separator": tag_separator,
+    }
+    given = {key: value for key, value in named.items() if value is not None}
+    path = Path(source).expanduser() if isinstance(source, str | PathLike) else None
+    earlier = {} if path is None else remembered.recall(path, _likely_folders(path, project))
+    given = _with_earlier(given, earlier)
+    read = partial(formats.read, path) if path else partial(formats.from_python, source, tags=tags)
+    try:
+        collection = read(formats.ReadOptions(**given, need_images=features is None))
+        looks = None if features is None else read_vectors(features, collection)
+    except formats.MissingImagesError:
+        if need_images and "features" not in earlier:
+            raise
+        collection = read(formats.ReadOptions(**given, need_images=False))
+        looks = _earlier_vectors(earlier.get("features"), collection)
     if isinstance(vocabulary, str | PathLike):
         vocabulary = read_vocabulary(Path(vocabulary))
     if vocabulary is not None:
         collection = replace(
             collection, declared_tags=[*collection.declared_tags, *clean_tags(vocabulary, ())]
         )
-    supplied = Supplied(looks=None if features is None else read_vectors(features, collection))
+    supplied = Supplied(looks)
     if probabilities is not None:
         names = sorted({*collection.declared_tags, *chain.from_iterable(collection.tags)})
         columns = formats.read_probabilities(probabilities, collection, names)
         supplied = replace(supplied, probabilities=columns, tags=names)
     settings = IndexSettings(encoder=encoder, text_encoder=text_encoder, device=device, ray=ray)
     folder = None if project == IN_MEMORY else Path(project or default_folder(collection.root)).absolute()
-    return Project(collection, folder, settings, supplied)
+    if path is None or folder is None:
+        return Project(collection, folder, settings, supplied)
+    if features is not None:
+        given["features"] = Path(features) if isinstance(features, str | PathLike) else None
+    elif "features" in earlier:
+        given["features"] = earlier["features"]
+    return Project(
+        collection, folder, settings, supplied, cache(partial(remembered.remember, path, folder, given))
+    )
+
+
+def _likely_folders(path: Path, project: str | PathLike[str] | None) -> list[Path]:
+    """Where the project may be, before the collection is read. A tag file may lie in `annotations/`."""
+    if project:
+        return [] if project == IN_MEMORY else [Path(project)]
+    near = (path if path.is_dir() else path.parent).absolute()
+    return [default_folder(near), default_folder(near.parent)]
+
+
+def _with_earlier(given: dict[str, Any], earlier: dict[str, Any]) -> dict[str, Any]:
+    """Decisions on one column must not be exported to another because an option was not repeated."""
+    kept = {key: value for key, value in earlier.items() if value and key not in (*given, "features")}
+    if kept:
+        spelled = " ".join(f'--{key.replace("_", "-")} "{value}"' for key, value in kept.items())
+        notice(f"Read as when it was reviewed, with {spelled}.")
+    return given | kept
+
+
+def _earlier_vectors(features: Path | None, collection: Collection) -> Vectors | None:
+    try:
+        return features and read_vectors(features, collection)
+    except RelookError:  # The tag file has changed since. Exporting needs no vectors.
+        return None
 
 
 def default_folder(root: Path) -> Path:

@@ -1,7 +1,7 @@
 """A collection with its decisions."""
 
 import getpass
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from os import PathLike
@@ -42,6 +42,7 @@ class Project:
         folder: Path | None,
         settings: IndexSettings | None = None,
         supplied: Supplied | None = None,
+        before_saving: Callable[[], object] = lambda: None,
     ) -> None:
         """With no folder, decisions last only until the project is closed."""
         self.collection = collection
@@ -50,7 +51,7 @@ class Project:
         self._settings = settings or IndexSettings()
         self._indexer = None if self._supplied.looks else Indexer(collection, self._settings)
         self._set_aside: dict[int, str] = {}
-        self._log = Log(folder)
+        self._log = Log(folder, before_saving)
         self._ledger = Ledger(
             collection, self._log, Locator(collection, may_search=self._indexer is not None)
         )
@@ -146,7 +147,8 @@ class Project:
     def status(self) -> Status:
         """Progress so far. It never waits for features."""
         with self._current() as queue:
-            return measure(queue, queue.judge() if self.indexing.ready else None, self.unreadable)
+            judged = self.indexing.ready and len(self._unreadable()) < len(self.collection)
+            return measure(queue, queue.judge() if judged else None, self.unreadable)
 
     def examples(self, tag: str, count: int) -> list[int]:
         """Indices of typical items that carry the tag."""
@@ -251,8 +253,9 @@ class Project:
             raise RelookError("Say where the tags go: pass either --to or --in-place.")
         with self._current():
             corrections = self._ledger.corrections()
+            absent = history.absent_changes(self._ledger)
         target = None if to is None else Path(to)
-        return formats.write(
+        return absent + formats.write(
             self.collection, corrections, target, format=format, in_place=in_place, link=link
         )
 

@@ -25,11 +25,11 @@ class Truth:
 
 def read_truth(path: Path) -> Truth:
     """Read right tags in any format. A table may also have a column `difficult`."""
-    right = formats.read(path, formats.ReadOptions(find_images=False))
+    right = formats.read(path, formats.ReadOptions(need_images=False))
     tags = dict(zip(right.items, right.tags, strict=True))
     try:
         hard = formats.read(
-            path, formats.ReadOptions(find_images=False, tags_column="difficult", tag_separator=";")
+            path, formats.ReadOptions(need_images=False, tags_column="difficult", tag_separator=";")
         )
     except RelookError:  # The file has just been read, so it is only that column that it lacks.
         return Truth(tags)

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from relook.core.collection import Collection, Corrections
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, counted, notice
 from relook.formats.fixes import tags_by_file
 from relook.formats.keywords import xmp
 from relook.formats.keywords.embedded import embedded
 from relook.formats.listing import is_image, list_files, list_images, suffix_of, without_suffix
 from relook.formats.locating import locate
-from relook.formats.options import ReadOptions, counted, notice
+from relook.formats.options import ReadOptions
 from relook.formats.plan import Plan
 from relook.images.decode import RAW_SUFFIXES
 from relook.loading.text import printable, read_bytes

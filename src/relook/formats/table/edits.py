@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from relook.core.collection import Collection, Corrections
+from relook.core.errors import counted
 from relook.formats.fixes import box_changes, changes, corrected_classes, edited
-from relook.formats.options import counted
 from relook.formats.table.cells import flag, flag_spellings
 from relook.formats.table.reading import Source, cell_tags
 from relook.loading.text import clean_tag

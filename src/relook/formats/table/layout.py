@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, counted, notice
 from relook.formats.listing import is_image
-from relook.formats.options import ReadOptions, counted, notice
+from relook.formats.options import ReadOptions
 from relook.formats.table.cells import Style, flag, guess_style, listed
 from relook.loading.tables import Table, fold
 from relook.loading.text import clean_tag

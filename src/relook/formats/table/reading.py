@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 
 from relook.core.arrays import IntArray
 from relook.core.collection import Collection
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, counted, notice
 from relook.formats.boxes import Regions
 from relook.formats.listing import is_image, suffix_of
 from relook.formats.locating import UNTIDY, locate, relative_names, tidy
-from relook.formats.options import ReadOptions, counted, notice
+from relook.formats.options import ReadOptions
 from relook.formats.table.cells import flag
 from relook.formats.table.layout import (
     FILE_NAMES,
