@@ -33,4 +33,4 @@ def export(
             return
         for loss in project.export(to, to_format, in_place, link):
             say(loss)
-        say(f"Wrote {to or source.path}, with {len(project.changes()):,} items changed.")
+        say(f"Wrote {to or source.path}. Items changed: {len(project.changes()):,}.")

@@ -123,7 +123,9 @@ def _correct_categories(document: dict, corrections: Corrections) -> dict[str, A
             {"id": known[name] if name in known else next(fresh), "name": name} | extra for name in added
         ]
         document["categories"] = categories
-    return {_name(category): category["id"] for category in reversed(categories)}
+    # Roboflow lists a parent of all classes first, which no box has, and often under a real class's name.
+    proper = [category for category in categories if category.get("supercategory") != "none"]
+    return {_name(category): category["id"] for category in reversed(proper + categories)}
 
 
 @bulk_allocation()

@@ -120,9 +120,11 @@ def write(collection: Collection, corrections: Corrections, in_place: bool = Fal
             else:
                 elements[item].set("label", legal(tags[0]))
         _declare(document, classes)
-        kept = [
-            item for item, tags in changed.items() if tags and elements[item].find("attribute") is not None
+        renamed = {(old,): (new,) for old, new in zip(source.classes, classes, strict=False)}
+        moved = [
+            item for item, tags in changed.items() if tags and tags != renamed.get(collection.tags[item])
         ]
+        kept = [item for item in moved if elements[item].find("attribute") is not None]
         if kept:
             named = counted([collection.items[item] for item in kept], "box")
             plan.notes.append(

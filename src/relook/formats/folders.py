@@ -8,11 +8,13 @@ from itertools import count
 from pathlib import Path
 
 from relook.core.collection import Collection, Corrections
-from relook.core.errors import counted
+from relook.core.errors import UnreadableImageError, counted
 from relook.formats.fixes import tags_by_file
 from relook.formats.listing import is_image, list_files, without_suffix
+from relook.formats.locating import exists
 from relook.formats.options import ReadOptions
 from relook.formats.plan import Plan
+from relook.images.decode import upright_size
 from relook.loading.text import clean_tag, clean_tags, printable
 
 SPLIT = re.compile(
@@ -97,13 +99,20 @@ def read(path: Path, options: ReadOptions, names: list[str] | None = None) -> Co
 def write(collection: Collection, corrections: Corrections, in_place: bool = False) -> Plan:
     """An image with several tags goes in each of their folders; one with none lies beside the folders."""
     tags = tags_by_file(collection, corrections)
+    notes: list[str] = []
     if isinstance(source := collection.source, Source):
         paths = {name: source.path / name for name in source.places}
     else:
         paths = {file: collection.path(index) for index, file in enumerate(collection.files) if file in tags}
-        places = {file: ("", "/", _fit(file.rpartition("/")[2])) for file in tags}  # No class is called "/".
+        if others := [file for file, path in paths.items() if not _is_picture(path)]:
+            notes.append(f"Left out, as missing or no image: {counted(others, 'file')}.")
+        tags = {file: tags[file] for file in sorted(tags.keys() - set(others))}
+        above = _splits(list(tags))
+        places = {
+            file: (above[file], "/", _fit(paths[file].name)) for file in tags
+        }  # No class is called "/".
         source = Source(collection.root, [], places, [])
-    plan, moving = Plan(folders=source.empty), []
+    plan, moving = Plan(notes=notes, folders=source.empty), []
     folder_of = {clean_tag(tag): tag for _, tag, _ in source.places.values() if tag != "/"}
     for name, (above, old, rest) in source.places.items():
         own = tags.get(printable(name))
@@ -119,6 +128,24 @@ def write(collection: Collection, corrections: Corrections, in_place: bool = Fal
     used = {tag for own in set(tags.values()) for tag in own}
     plan.notes += _notes(tags, sorted(tag for tag in used - folder_of.keys() if _fit(tag) != tag), renamed)
     return plan
+
+
+def _is_picture(path: Path) -> bool:
+    """A tag file may name any file on the disk, and an export may be handed on."""
+    try:
+        return exists(path) if is_image(path.name) else bool(upright_size(path))
+    except UnreadableImageError:
+        return False
+
+
+def _splits(files: list[str]) -> dict[str, str]:
+    """Each file's split as a folder, if all lie in one: test images must not join the training images."""
+    found = {file: next(filter(SPLIT.fullmatch, file.split("/")[:-1]), "") for file in files}
+    return (
+        {file: f"{split}/" for file, split in found.items()}
+        if all(found.values())
+        else dict.fromkeys(files, "")
+    )
 
 
 def _move(moving: list[tuple[str, str]], paths: dict[str, Path], plan: Plan, names: list[str]) -> list[str]:
@@ -143,7 +170,7 @@ def _move(moving: list[tuple[str, str]], paths: dict[str, Path], plan: Plan, nam
 
 def _fit(name: str) -> str:
     """A name that is one visible folder or file on every system."""
-    return _UNFIT.sub("_", name.encode()[:240].decode(errors="ignore")) or "_"
+    return _UNFIT.sub("_", printable(name).encode()[:240].decode(errors="ignore")) or "_"
 
 
 def _notes(tags: dict[str, tuple[str, ...]], unfit: list[str], renamed: list[str]) -> list[str]:

@@ -4,8 +4,10 @@ import os
 from collections import deque
 from pathlib import Path
 
+from relook.core.errors import RelookError
 from relook.images.decode import IMAGE_SUFFIXES
 
+MAX_DEPTH = 100
 _LITTER = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "Thumbs.db", "desktop.ini"}
 
 
@@ -34,6 +36,8 @@ def list_files(root: Path) -> list[str]:
         if (identity := _identity(root / prefix)) in seen:
             continue
         seen.add(identity)
+        if prefix.count("/") > MAX_DEPTH:
+            raise RelookError(f"{root} holds folders that are nested deeper than the limit of {MAX_DEPTH}.")
         try:
             entries = sorted(os.scandir(root / prefix), key=lambda entry: entry.name)
         except PermissionError:

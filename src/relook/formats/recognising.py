@@ -14,32 +14,24 @@ from relook.formats.options import ReadOptions
 from relook.formats.table.layout import FILE_NAMES, TAG_NAMES, file_column
 from relook.formats.table.reading import open_table
 from relook.formats.table.writing import kind_of
-from relook.formats.yolo.dataset import CLASS_FILES, class_file_among, is_yaml
+from relook.formats.yolo.dataset import CLASS_FILES, class_file_among, holds_boxes, is_yaml
 from relook.loading.tables import fold
+from relook.loading.text import START_BYTES, read_start
 
 _OR_FOLDERS = "To use the names of its folders, pass --format folders."
-_YOLO_LINE = re.compile(r"\s*\d+(\.0+)?([ \t]+-?[\d.,]+(e-?\d+)?){4,}\s*([\r\n]|$)")
 _IMAGE_NAME = re.compile(r"(?i)\.(jpe?g|png|gif|webp|tiff?|bmp|heic|avif)\b")
-
-
-def _head(path: Path) -> str:
-    """The ASCII in a file's first part, whatever its encoding."""
-    if not exists(path):
-        return ""
-    with path.open("rb") as file:
-        return file.read(2**16).replace(b"\0", b"").decode("ascii", errors="ignore").lstrip()
 
 
 def file_format(path: Path) -> str:
     suffix = path.suffix.lower()
     if suffix == ".json":
-        head = _head(path)
+        head = read_start(path)
         if head.startswith("{"):
             return "table" if re.match(r"\{.*\}\s*[\r\n]\s*\{", head) else "coco"
         regions = r'"(data"\s*:\s*\{|result"\s*:\s*\[|(rectangle|polygon|ellipse|keypoint)labels")'
         return "labelstudio" if re.search(regions, head) else "table"
     if suffix == ".xml":
-        return "voc" if re.search(r"<annotation[\s>]", _head(path)) else "cvat"
+        return "voc" if re.search(r"<annotation[\s>]", read_start(path)) else "cvat"
     if is_yaml(path) or suffix in (".data", ".names") or path.name == "classes.txt":
         return "yolo"
     if suffix in (".zip", ".tar", ".tgz", ".7z", ".rar"):
@@ -50,9 +42,11 @@ def file_format(path: Path) -> str:
 def _holds_tags(path: Path, format: str, options: ReadOptions) -> bool:
     """Whether a file that lies in a folder is a tag file, and not notes or settings."""
     if format == "coco":
-        return bool(re.search(r'"(images|annotations|categories)"\s*:\s*\[', _head(path)))
+        # Label Studio's notes.json has categories alone. In COCO, a long list of them may fill the start.
+        keys = "images|annotations" + "|categories" * (path.stat().st_size > START_BYTES)
+        return bool(re.search(rf'"({keys})"\s*:\s*\[', read_start(path)))
     if format == "cvat":
-        return "<annotations" in _head(path)
+        return "<annotations" in read_start(path)
     if format != "table":
         return format == "labelstudio"
     if path.suffix.lower() in (".xlsx", ".parquet", ".gz"):
@@ -63,7 +57,7 @@ def _holds_tags(path: Path, format: str, options: ReadOptions) -> bool:
         tagged = table.find(*TAG_NAMES) is not None and table.find(*FILE_NAMES) is not None
         column = file_column(table)
         return tagged or (column is not None and any(map(is_image, table.text(column)[:20])))
-    words = set(map(fold, re.split(r"[,;\t\n:]", (head := _head(path))[:2000])))
+    words = set(map(fold, re.split(r"[,;\t\n:]", (head := read_start(path))[:2000])))
     named = all(words.intersection(map(fold, names)) for names in (FILE_NAMES, TAG_NAMES))
     return named or (path.suffix.lower() != ".json" and bool(_IMAGE_NAME.search(head)))
 
@@ -87,7 +81,11 @@ def tag_files(root: Path, names: list[str], options: ReadOptions) -> list[tuple[
     sets: dict[tuple[str, str], list[Path]] = {}
     for name in near:
         path = root / name
-        if suffix_of(name) not in crowded and _holds_tags(path, format := file_format(path), options):
+        if (
+            suffix_of(name) not in crowded
+            and exists(path)
+            and _holds_tags(path, format := file_format(path), options)
+        ):
             words = re.split(r"[/_.\-]", name)
             pattern = [word for word in words if not SPLIT.fullmatch(word) and not word.isdecimal()]
             split = any(SPLIT.fullmatch(word) for word in words)
@@ -104,10 +102,10 @@ def _tree_formats(root: Path, names: list[str]) -> list[str]:
         return spread([name for name in names if suffix_of(name) == suffix])
 
     found = []
-    if any(re.search(r"<annotation[\s>]", _head(root / name)) for name in some(".xml")):
+    if any(re.search(r"<annotation[\s>]", read_start(root / name)) for name in some(".xml")):
         found.append("voc")
     texts = [name for name in some(".txt") if name.rpartition("/")[2] not in CLASS_FILES]
-    if any(_YOLO_LINE.match(_head(root / name)) for name in texts) or (
+    if any(holds_boxes(root / name) for name in texts) or (
         any("labels/" in name for name in texts) and class_file_among(root, names)
     ):
         found.append("yolo")

@@ -180,6 +180,14 @@ def _shown(cell: Any) -> str:
     return cell_text(cell.value)
 
 
+def _shown_row(cells: Sequence[Any]) -> list[str]:
+    """A row up to its last value. Empty cells that are merely coloured may run to the sheet's edge."""
+    end = len(cells)
+    while end and cells[end - 1].value is None:
+        end -= 1
+    return list(map(_shown, cells[:end]))
+
+
 def read_xlsx(path: Path, clues: Clues) -> Grid:
     """The sheet that looks most like the expected table."""
     sheets = open_workbook(path, data := read_bytes(path), read_only=True, data_only=True).worksheets
@@ -187,21 +195,26 @@ def read_xlsx(path: Path, clues: Clues) -> Grid:
     def rows(sheet: Any, limit: int | None) -> list[list[str]]:
         sheet.reset_dimensions()  # Some programs record a wrong size, and rows would be lost.
         try:
-            return [list(map(_shown, row)) for row in islice(sheet.iter_rows(), limit)]
+            return [_shown_row(row) for row in islice(sheet.iter_rows(), limit)]
         except Exception as error:
             raise RelookError(f'{path}: the sheet "{sheet.title}" is damaged. Save it again.') from error
 
     sheet = max(sheets, key=lambda s: (s.sheet_state == "visible", _likeness(rows(s, ROWS_SEARCHED), clues)))
     cells = rows(sheet, None)
-    start = find_start(cells[:ROWS_SEARCHED], clues)
+    start = find_start(_even(cells[:ROWS_SEARCHED]), clues)
     columns = _columns(path, cells[start.row + start.has_header :])
     grid = _under_header("xlsx", cells[:ROWS_SEARCHED], start, columns, native=(data, sheet.title))
     grid.header += [""] * (grid.width - len(grid.header))
     return grid
 
 
+def _even(rows: list[list[str]]) -> list[list[str]]:
+    width = max(map(len, rows), default=0)
+    return [row + [""] * (width - len(row)) for row in rows]
+
+
 def _likeness(top: list[list[str]], clues: Clues) -> tuple[int, ...]:
-    return find_start(top, clues).score[:2]
+    return find_start(_even(top), clues).score[:2]
 
 
 def from_records(path: Path, kind: str, objects: list[Any], rows: IntArray, text: Text | None = None) -> Grid:
@@ -224,14 +237,14 @@ def from_records(path: Path, kind: str, objects: list[Any], rows: IntArray, text
     return Grid(kind, list(map(str, names)), column, rows, len(names), text=text, native=objects)
 
 
-def json_lines(text: str) -> list[str]:
-    """Lines with their endings. `splitlines` would also break at characters that JSON strings may hold."""
+def split_lines(text: str) -> list[str]:
+    """Lines with their endings. `splitlines` would also break at characters that a cell may hold."""
     return io.StringIO(text, newline="").readlines()
 
 
 def read_jsonl(path: Path, clues: Clues) -> Grid:
     text = load_text(path)
-    lines = {number: line for number, line in enumerate(json_lines(text.text), 1) if line.strip()}
+    lines = {number: line for number, line in enumerate(split_lines(text.text), 1) if line.strip()}
     objects = [parse_json(line, path, number) for number, line in lines.items()]
     return from_records(path, "jsonl", objects, np.fromiter(lines, int), text)
 

@@ -17,6 +17,7 @@ from charset_normalizer import from_bytes
 from relook.core.errors import RelookError
 
 MAX_FILE_BYTES = 2 * 2**30
+START_BYTES = 2**16
 MAX_UNPACKING_RATIO = 200
 """Real tables shrink about tenfold. A file that shrinks far more is built to exhaust memory."""
 
@@ -123,6 +124,15 @@ def load_text(path: Path, limit_bytes: int = MAX_FILE_BYTES) -> Text:
 
 def read_text(path: Path) -> str:
     return load_text(path).text
+
+
+def read_start(path: Path) -> str:
+    """The first part of a file, to tell its format by. Empty if it is not there, or is not text."""
+    if not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        text = decode_text(file.read(START_BYTES))
+    return text.text.lstrip() if text else ""
 
 
 def read_lines(path: Path) -> list[str]:

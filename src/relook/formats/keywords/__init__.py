@@ -1,5 +1,6 @@
 """Photo keywords, in XMP sidecars or embedded. Photos are never written to: changes go in sidecars."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,7 +28,7 @@ class Source:
     sidecars: dict[str, str] = field(default_factory=dict)
     """Each photo's sidecar, if it has one."""
     spare: list[str] = field(default_factory=list)
-    """Sidecars that another one overrides."""
+    """Sidecars that another one overrides, or that are not about a photo. Exports take them along."""
 
 
 def sidecar_keywords(path: Path) -> tuple[str, ...] | None:
@@ -45,8 +46,17 @@ def _pair(root: Path, names: list[str], photos: list[str]) -> Source:
         if found := [name for stem in stems if (name := exact.get(stem) or folded.get(stem.casefold()))]:
             source.sidecars[photo] = found[0]
             claimed.update(found)
-    source.spare = sorted(claimed - set(source.sidecars.values()))
     orphans = {without_suffix(name): name for name in sidecars if name not in claimed}
+    if orphans:  # Some describe a video, or a second edit of a photo, which darktable calls a_01.jpg.
+        others = {
+            stem for name in names if suffix_of(name) != ".xmp" for stem in (name, without_suffix(name))
+        }
+        orphans = {
+            k: v
+            for k, v in orphans.items()
+            if re.sub(r"_\d\d(?=\.\w+$)", "", k) not in others and k not in others
+        }
+    source.spare = sorted(set(sidecars) - {*source.sidecars.values(), *orphans.values()})
     source.sidecars |= orphans  # A sidecar whose photo is missing keeps its place.
     source.photos = sorted([*photos, *orphans])
     return source
@@ -94,7 +104,7 @@ def write(collection: Collection, corrections: Corrections, in_place: bool = Fal
         elif not same or (own and not in_place):
             # A sidecar overrides all that is in the photo, so it starts as a copy of that.
             packet = embedded(collection.path(place))[0] or xmp.EMPTY
-            plan.files[target] = xmp.with_keywords(packet, own, collection.path(place))
+            plan.files[target] = xmp.with_keywords(packet, own, collection.path(place), new_file=True)
     plan.carry(source.path, source.spare)
     if in_place and (excluded := [file for file in collection.files if file not in tags]):
         plan.notes.append(

@@ -26,6 +26,8 @@ _HIERARCHIES = {
     "{http://ns.microsoft.com/photo/1.0}LastKeywordXMP": "/",
     "{http://ns.iview-multimedia.com/mediapro/1.0/}CatalogSets": "|",
 }
+_BOOKKEEPING = "darktable|"
+"""darktable notes among the keywords that a photo is a JPEG, or was exported."""
 EMPTY = b"""<?xpacket begin="\xef\xbb\xbf" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/">
  <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
@@ -76,10 +78,11 @@ def keywords(packet: Element) -> tuple[str, ...] | None:
         unseen = [value for value in fields.get(name, []) if value not in spelled]
         paths += [value if value in flat else value.replace(_HIERARCHIES[name], LEVEL) for value in unseen]
     covered = _levels(paths)
-    return tuple(dict.fromkeys(paths + [tag for tag in flat if tag not in covered]))
+    tags = dict.fromkeys(paths + [tag for tag in flat if tag not in covered])
+    return tuple(tag for tag in tags if not tag.startswith(_BOOKKEEPING))
 
 
-def with_keywords(data: bytes, tags: Sequence[str], path: Path) -> bytes:
+def with_keywords(data: bytes, tags: Sequence[str], path: Path, new_file: bool = False) -> bytes:
     """The packet with these tags in every keyword field that it has, and all else as it was."""
     packet = parse(data, path)
     old, fields = keywords(packet) or (), _fields(packet)
@@ -93,10 +96,12 @@ def with_keywords(data: bytes, tags: Sequence[str], path: Path) -> bytes:
 
     # A plain tag that is also a level of another would be hidden by it, unless it is listed as a path.
     levels = _levels(tag for tag in tags if LEVEL in tag)
-    if levels:
-        fields.setdefault(_LIGHTROOM, [])
+    # Immich reads only the hierarchical fields, so a sidecar that had no keywords gets one too.
+    if levels or new_file or not fields:
+        fields.setdefault(_LIGHTROOM, list(tags))
     for name in fields.keys() & _HIERARCHIES:
         wanted = [t for t in tags if t in come or LEVEL in t or t in levels or t in fields[name]]
+        wanted += [value for value in fields[name] if value.startswith(_BOOKKEEPING)]
         _store(packet, name, [tag.replace(LEVEL, _HIERARCHIES[name]) for tag in wanted])
     _store_categories(packet, tags)
     return dump_xml(packet, like=data)

@@ -37,7 +37,7 @@ class Style:
     separator: str = ";"
     spaced: bool = False
     lists: str = ""
-    """"json" or "python" if cells are written as lists."""
+    """One of "json" and "python" if cells are written as lists, or "choices" for Label Studio's."""
 
     def split(self, cell: str) -> tuple[str, ...]:
         pieces = listed(cell)
@@ -50,7 +50,9 @@ class Style:
         if self.lists == "python":
             return repr(list(tags))
         cell = ((self.separator or ";") + " " * self.spaced).join(tags)
-        if self.lists or self.split(cell) != tuple(tags):
+        if self.lists == "choices" and len(tags) > 1:
+            return json.dumps({"choices": list(tags)}, ensure_ascii=False)
+        if self.lists == "json" or self.split(cell) != tuple(tags):
             return json.dumps(list(tags), ensure_ascii=False)
         return cell
 
@@ -65,9 +67,17 @@ def guess_style(cells: Sequence[str], separator: str | None = None, commas_likel
             marks = (m for m in "|," if _separates(m, plain, commas_likely and m == ","))
             separator = next(marks, ";")
     spaced = bool(separator.strip()) and any(f"{separator} " in cell for cell in plain)
+    if any(cell.startswith("{") for cell in lists):
+        return Style(separator, lists="choices")
     if lists and not any(plain):
         return Style(separator, lists="python" if any(cell.startswith("['") for cell in lists) else "json")
     return Style(separator, spaced)
+
+
+def spaced_tags(cells: Sequence[str]) -> str | None:
+    """A cell such as `haze water`, if most cells seem to be tags between spaces. Only their owner knows."""
+    spaced = [cell for cell in cells if " " in cell]
+    return spaced[0] if 2 * len(spaced) > len(cells) > 3 and _separates(" ", cells, False) else None
 
 
 def _separates(mark: str, cells: Sequence[str], likely: bool) -> bool:
@@ -97,10 +107,8 @@ def flag(cell: str) -> bool | None:
         return True
     if word in (*_OPPOSITES.values(), "nan", "na", "n/a", "-"):
         return False
-    try:
-        return {1.0: True, 0.0: False, -1.0: False}.get(float(cell.replace(",", ".")))
-    except ValueError:
-        return None
+    number = re.fullmatch(r"(1|0|-1)([.,]0+)?", cell)
+    return number[1] == "1" if number else None
 
 
 def flag_spellings(cells: Sequence[str]) -> tuple[str, str]:

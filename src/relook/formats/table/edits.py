@@ -8,7 +8,8 @@ import numpy as np
 from relook.core.collection import Collection, Corrections
 from relook.core.errors import counted
 from relook.formats.fixes import box_changes, changes, corrected_classes, edited
-from relook.formats.table.cells import flag, flag_spellings
+from relook.formats.table.cells import Style, flag, flag_spellings, guess_style
+from relook.formats.table.layout import commas_likely
 from relook.formats.table.reading import Source, cell_tags
 from relook.loading.text import clean_tag
 
@@ -65,9 +66,38 @@ def plan_edits(collection: Collection, corrections: Corrections) -> Edits:
     editor = _TagEditor(source, edits)
     for item, tags in retagged.items():
         editor.retag(rows_of[item], collection.tags[item], tags)
+    if retagged and source.layout.tags and not edits.classes:
+        _keep_readable(source, edits)
     if editor.own_columns and (lost := [f"row {source.table.rows[row]}" for row in editor.emptied]):
         edits.notes.append(f"{counted(lost, 'row')} went with a removed tag, other cells and all.")
     return edits
+
+
+def _keep_readable(source: Source, edits: Edits) -> None:
+    """The mark between tags is told from the cells, so a new tag such as `Paris, Texas` could change it."""
+    table, columns, style = source.table, source.layout.tags, source.layout.style
+    likely, touched = commas_likely(table, columns), edits.touched()
+    old = {column: table.text(column) for column in columns}
+    if (
+        guess_style(list({c for cells in old.values() for c in cells}), None, likely).separator
+        != style.separator
+    ):
+        return  # The user names the mark.
+    kept = {cell for cells in old.values() for row, cell in enumerate(cells) if row not in touched}
+    versions = [(row, version) for row in touched for version in edits.versions(row)]
+
+    def misread() -> bool:
+        cells = list(kept.union(v.get(column, old[column][row]) for row, v in versions for column in columns))
+        guessed = guess_style(cells, None, likely)
+        return guessed.separator != style.separator and any(guessed.split(c) != style.split(c) for c in cells)
+
+    if misread():
+        for _, version in versions:
+            for column in version.keys() & columns:
+                if any(mark in tag for tag in style.split(version[column]) for mark in ";|,"):
+                    version[column] = Style(lists="json").join(style.split(version[column]))
+        if misread():
+            edits.notes.append(f'To read this export, pass --tag-separator "{style.separator}".')
 
 
 def _edit_flags(

@@ -10,7 +10,7 @@ import pyarrow as pa
 from relook.core.errors import RelookError, counted, notice
 from relook.formats.listing import is_image
 from relook.formats.options import ReadOptions
-from relook.formats.table.cells import Style, flag, guess_style, listed
+from relook.formats.table.cells import Style, flag, guess_style, listed, spaced_tags
 from relook.loading.tables import Table, fold
 from relook.loading.text import clean_tag
 
@@ -25,9 +25,10 @@ TAG_NAMES = (
     *("tag", "label", "keyword", "class", "category", "class name", "label name", "category name"),
     *("species", "breed", "subject", "choice", "target", "class id", "label id", "category id", "y"),
 )
-_PLAIN_NAMES = (*_PLURAL_NAMES, "tag", "label", "class", "category")
+_PLAIN_NAMES = (*_PLURAL_NAMES, "tag", "label", "class", "category", "choice")
 _CHOOSE = "To choose, pass --tags-column."
 _NUMBERED = re.compile(r"(tag|label|keyword|class|category)\d+")
+_RECORD = re.compile(r'\[?\{"[^"]*":')
 _MARGIN = 10
 _REMARK = re.compile(
     r"(?i)^[#`(\[*-]|^\S+: |^((grand )?totals?|sum|count|mean|average|notes?|source|generated|exported)\b"
@@ -151,13 +152,18 @@ def _tag_columns(table: Table, others: list[int]) -> tuple[list[int], bool]:
     )
 
 
+def commas_likely(table: Table, columns: list[int]) -> bool:
+    """Where semicolons part the cells, commas part a cell's tags."""
+    return table.grid.delimiter == ";" and fold(table.header[columns[0]]) in _PLURAL_NAMES
+
+
 def _style(table: Table, columns: list[int], options: ReadOptions) -> Style:
     cells = [cell for column in columns for cell in table.codes(column)[0]]
-    if any(cell.startswith(('{"', '[{"')) and listed(cell) is None for cell in cells):
+    if any(_RECORD.match(cell) and listed(cell) is None for cell in cells):
         heading = table.header[columns[0]]
         raise RelookError(f'{table.path}: the column "{heading}" holds records, not tags. {_CHOOSE}')
     plural = fold(table.header[columns[0]]) in _PLURAL_NAMES
-    style = guess_style(cells, options.tag_separator, plural and table.grid.delimiter == ";")
+    style = guess_style(cells, options.tag_separator, commas_likely(table, columns))
     if options.tag_separator is None and not style.lists and not any(";" in cell for cell in cells):
         marks = "|," if style.separator == ";" else style.separator
         example = next((cell for cell in cells if cell[:1] != "[" and any(m in cell for m in marks)), None)
@@ -167,6 +173,8 @@ def _style(table: Table, columns: list[int], options: ReadOptions) -> Style:
             )
         elif example and plural:
             notice(f'{table.path}: "{example}" is read as one tag. To split it, pass --tag-separator.')
+        elif example := spaced_tags(cells):
+            notice(f'{table.path}: "{example}" is read as one tag. To split it, pass --tag-separator " ".')
     return style
 
 

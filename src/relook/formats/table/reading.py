@@ -45,7 +45,10 @@ def open_table(path: Path, options: ReadOptions) -> Table:
 
 
 def read(path: Path, options: ReadOptions, root: Path | None = None) -> Collection:
-    return collect(open_table(path, options), options, root or path.parent, path.parent)
+    table = open_table(path, options)
+    if table.grid.text and table.grid.text.encoding == "cp1252":
+        notice(f"{path} is read as Windows-1252. If its letters look wrong, save it as UTF-8.")
+    return collect(table, options, root or path.parent, path.parent)
 
 
 @bulk_allocation()

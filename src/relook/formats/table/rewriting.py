@@ -1,4 +1,4 @@
-"""A table with its edits, as the same kind of file. What was not edited stays as it was."""
+"""A table of typed cells with its edits: JSON, JSON Lines and Parquet. The rest stays as it was."""
 
 import io
 import json
@@ -8,38 +8,34 @@ from typing import Any
 
 import pyarrow as pa
 
-from relook.formats.table.cells import flag, listed
+from relook.formats.table.cells import Style, flag
 from relook.formats.table.edits import Cells, Edits
 from relook.formats.table.layout import class_label
 from relook.formats.table.reading import Source
-from relook.loading.grids import json_lines, records
-from relook.loading.spreadsheet import escape, quote
+from relook.loading.grids import split_lines
 from relook.loading.text import dump_json
 
-_CALLS = re.compile(r"\s*(=|[+\-@].*[(|!])", re.DOTALL)
-_MAY_RUN = re.compile(r"""(?:^|[,;|\t"])[\s']*(?:[=@]|[+\-](?![\d.]+(?:[,;|\t"\r\n]|$)))""")
 
-
-def typed(text: str, like: Any) -> Any:
+def typed(text: str, like: Any, style: Style) -> Any:
     """Text as a value of the same type as `like`, so long as it reads back as that text."""
     if isinstance(like, list | tuple):
-        return type(like)(typed(entry, like[0] if like else "") for entry in listed(text) or [])
+        return type(like)(typed(tag, like[0] if like else "", Style()) for tag in style.split(text))
     if isinstance(like, dict):
-        return {"choices": listed(text) or [text] * bool(text)}
+        return json.loads(text) if text.startswith('{"choices"') else text
     if isinstance(like, str) or like is None:
         return text
     if not text:
         return None
     if isinstance(like, bool):
-        return bool(flag(text))
-    whole = re.fullmatch(r"0|-?[1-9]\d{0,17}", text)
+        return flag(text) if text.lower() in ("true", "false", "1", "0") else text
+    whole = re.fullmatch(r"0|-?[1-9]\d{0,14}", text)
     return type(like)(text) if whole and type(like) in (int, float) else text
 
 
 def type_example(values: Any) -> Any:
-    """A value that shows a column's type."""
+    """A value that shows a column's type. Label Studio has text for one choice, and a record for several."""
     present = [value for value in values if value is not None and value == value and value != ""]
-    return next((value for value in present if value != []), present[0] if present else "")
+    return max(present, key=lambda value: (isinstance(value, dict), value != []), default="")
 
 
 def new_headings(source: Source, edits: Edits) -> Cells:
@@ -55,52 +51,6 @@ def model_column(source: Source, column: int) -> int:
     return column if column < len(source.table.header) else [*source.layout.tags, source.layout.file][0]
 
 
-def rewrite_delimited(source: Source, edits: Edits) -> bytes:
-    table, grid = source.table, source.table.grid
-    assert grid.text is not None
-    row_at = {number: row for row, number in enumerate(table.rows.tolist())}
-    header_at = len(grid.preamble) + 1 if grid.has_header else None
-    ours = {source.layout.file, *source.layout.tags}
-    defaults, touched = new_cells(source, edits), edits.touched()
-    lines, pieces, start, escaped = json_lines(grid.text.text), [], 0, 0
-    reader: Any = records(lines, grid.delimiter)
-    for number, cells in enumerate(reader, 1):
-        raw, start = "".join(lines[start : reader.line_num]), reader.line_num
-        versions: list[Cells] = [{}]
-        if number == header_at:
-            versions = [new_headings(source, edits)]
-        elif (row := row_at.get(number)) is not None and (defaults or row in touched):
-            versions = [defaults | version for version in edits.versions(row)]
-        safe = _disarmed(cells, ours) if _MAY_RUN.search(raw) else cells
-        escaped += safe != cells
-        if versions == [{}] and safe == cells:
-            pieces.append(raw)
-        else:
-            pieces.append(_lines(safe, versions, raw, grid.delimiter, grid.text.newline))
-    if escaped:
-        edits.notes.append(f"In {escaped:,} rows, text that a spreadsheet would run got an apostrophe.")
-    return grid.text.encode("".join(pieces))
-
-
-def _disarmed(cells: list[str], ours: set[int]) -> list[str]:
-    """Cells that cannot run. In columns that are not ours, a note such as `- blurred` is left alone."""
-    return [
-        escape(cell) if (column in ours or _CALLS.match(cell)) and not re.search("(^|;)'", cell) else cell
-        for column, cell in enumerate(cells)
-    ]
-
-
-def _lines(cells: list[str], versions: list[Cells], raw: str, delimiter: str, newline: str) -> str:
-    all_quoted = raw.startswith('"') and raw.rstrip("\r\n").endswith('"')
-    lines = []
-    for version in versions:
-        row = cells + [""] * (max(version, default=0) + 1 - len(cells))
-        for column, text in version.items():
-            row[column] = escape(text)
-        lines.append(delimiter.join(quote(cell, "" if all_quoted else delimiter) for cell in row))
-    return newline.join(lines) + raw[len(raw.rstrip("\r\n")) :] if lines else ""
-
-
 def record_editor(source: Source, edits: Edits) -> Callable[[int], list[dict]]:
     """A function from a row to the records that take its place."""
     objects = source.table.grid.native
@@ -114,7 +64,7 @@ def record_editor(source: Source, edits: Edits) -> Callable[[int], list[dict]]:
             examples[column] = type_example(
                 record.get(old[model_column(source, column)]) for record in objects
             )
-        return typed(text, examples[column])
+        return typed(text, examples[column], source.layout.style)
 
     def versions(row: int) -> list[dict]:
         changed = [new_cells(source, edits) | version for version in edits.versions(row)]
@@ -127,7 +77,7 @@ def record_editor(source: Source, edits: Edits) -> Callable[[int], list[dict]]:
 def rewrite_jsonl(source: Source, edits: Edits) -> bytes:
     table, text = source.table, source.table.grid.text
     assert text is not None
-    lines, versions = json_lines(text.text), record_editor(source, edits)
+    lines, versions = split_lines(text.text), record_editor(source, edits)
     for row in range(len(table)) if edits.new_columns or edits.headings else edits.touched():
         raw = lines[table.rows[row] - 1]
         written = [dump_json(record, like=raw.strip()) for record in versions(row)]
@@ -146,17 +96,19 @@ def edited_arrow(source: Source, edits: Edits) -> pa.Table:
     arrow: pa.Table = source.table.grid.native
     rows = [(row, version) for row in range(arrow.num_rows) for version in edits.versions(row)]
     result = arrow.take(pa.array([row for row, _ in rows], pa.int64()))
-    defaults, headings = new_cells(source, edits), new_headings(source, edits)
+    defaults, headings, style = new_cells(source, edits), new_headings(source, edits), source.layout.style
     for column in sorted({column for _, version in rows for column in version} | defaults.keys()):
         model = arrow.schema.field(model_column(source, column))
         like = type_example(arrow.column(model_column(source, column)).to_pylist())
         like = [0] if like == [] and edits.classes else like
         values = (
-            [typed(defaults[column], like)] * len(rows) if column in defaults else result[column].to_pylist()
+            [typed(defaults[column], like, style)] * len(rows)
+            if column in defaults
+            else result[column].to_pylist()
         )
         for place, (_, version) in enumerate(rows):
             if column in version:
-                values[place] = typed(version[column], like)
+                values[place] = typed(version[column], like, style)
         cells = _array(values, model, edits)
         field = model.with_type(cells.type).with_nullable(model.nullable or cells.null_count > 0)
         result = (

@@ -38,7 +38,7 @@ def rewrite_xlsx(source: Source, edits: Edits) -> bytes:
     for row, places in _make_room(sheet, numbers, edits).items():
         for number, version in zip(places, edits.versions(row), strict=True):
             for column, text in (new_cells(source, edits) | version).items():
-                set_cell(sheet.cell(number, column + 1), typed(text, examples[column]))
+                set_cell(sheet.cell(number, column + 1), typed(text, examples[column], source.layout.style))
     book.save(buffer := io.BytesIO())
     return buffer.getvalue()
 

@@ -15,6 +15,7 @@ from relook.formats.fixes import tags_by_file
 from relook.formats.plan import Plan
 from relook.formats.table import rewriting
 from relook.formats.table.cells import Style, guess_style
+from relook.formats.table.delimited import rewrite_delimited
 from relook.formats.table.edits import Edits, plan_edits
 from relook.formats.table.reading import Source
 from relook.formats.table.rewriting import edited_arrow, parquet_bytes, record_editor
@@ -33,7 +34,7 @@ KINDS = {
     ".parquet": "parquet",
 }
 REWRITERS = {
-    "csv": rewriting.rewrite_delimited,
+    "csv": rewrite_delimited,
     "jsonl": rewriting.rewrite_jsonl,
     "json": rewriting.rewrite_json,
     "parquet": rewriting.rewrite_parquet,

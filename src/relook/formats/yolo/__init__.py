@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from relook.core.collection import Collection, Corrections
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, notice
 from relook.formats.boxes import Rectangle, Regions, around
 from relook.formats.fixes import box_changes, corrected_classes
 from relook.formats.options import ReadOptions
@@ -44,7 +44,8 @@ def read(path: Path, options: ReadOptions, names: list[str] | None = None) -> Co
     dataset = open_dataset(path, options, names)
     if not dataset.labels:
         raise RelookError(f"{path}: found no YOLO label files in {dataset.root}.")
-    config = dataset.class_file
+    if (config := dataset.class_file) is None:
+        notice(f"{path} names no classes, so the tags are numbers. If there is a data.yaml, open that.")
     posed = bool(config and is_yaml(config) and re.search(r"(?m)^kpt_shape", load_text(config).text))
     tags_of = {number: (name,) for number, name in dataset.classes.items()}
     regions, source = Regions(), Source(dataset.root, dataset.names, dataset, {}, {}, [])

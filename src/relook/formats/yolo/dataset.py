@@ -12,11 +12,12 @@ from relook.core.errors import RelookError
 from relook.formats.listing import is_image, list_files, list_images, suffix_of, without_suffix
 from relook.formats.locating import tidy
 from relook.formats.options import ReadOptions, expecting
-from relook.loading.text import Text, clean_tag, load_text
+from relook.loading.text import Text, clean_tag, load_text, read_start
 
 SPLITS = ("train", "val", "test")
 CLASS_FILES = ("classes.txt", "labels.txt", "classes.names", "obj.names", "_darknet.labels")
 MAX_BYTES = 8 * 2**20
+MAX_YAML_BYTES = 2**20
 
 
 @dataclass
@@ -34,6 +35,10 @@ class Dataset:
 
 def is_yaml(path: Path) -> bool:
     return path.suffix.lower() in (".yaml", ".yml")
+
+
+def holds_boxes(path: Path) -> bool:
+    return bool(re.match(r"\d+(\.0+)?([ \t]+-?[\d.,]+(e-?\d+)?){4,}\s*([\r\n]|$)", read_start(path)))
 
 
 def class_file_among(root: Path, names: list[str]) -> Path | None:
@@ -81,7 +86,7 @@ def open_dataset(path: Path, options: ReadOptions, names: list[str] | None) -> D
 
 
 def _configure(dataset: Dataset, path: Path) -> None:
-    settings, _ = parse_yaml(load_text(path, MAX_BYTES), path)
+    settings, _ = parse_yaml(load_text(path, MAX_YAML_BYTES), path)
     names = settings.get("names") or {}
     pairs = (
         names.items() if isinstance(names, dict) else enumerate([names] if isinstance(names, str) else names)
@@ -127,13 +132,8 @@ def _pair(dataset: Dataset, options: ReadOptions) -> None:
                 images.setdefault(f"{label}.txt", image)
                 break
     elsewhere = {without_suffix(name): name for name in list_images(options.images)} if options.images else {}
-    beside = {label.rpartition("/")[0] for label in images} - {""}
     for label in texts - images.keys():  # A label whose image is missing keeps its place.
-        if (
-            "/labels/" in f"/{label}"
-            or label.rpartition("/")[0] in beside
-            or "obj_" in label.partition("/")[0]
-        ):
+        if "/labels/" in f"/{label}" or holds_boxes(dataset.root / label):
             stem = _swap(without_suffix(label), "labels", "images")
             endings = (stem.split("/", start)[-1] for start in range(stem.count("/") + 1))
             images[label] = next((elsewhere[end] for end in endings if end in elsewhere), f"{stem}.jpg")
