@@ -6,9 +6,11 @@ it checks the dots, polls for the gaze point, and saves a page every 10 s. The d
 
 import argparse
 import json
+import math
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +26,7 @@ SWEEP_S = 10.0
 PAGE_S = 10
 POLL_S = 0.1
 CARDS = 24
+COLUMNS = ("minute", "delay, median ms", "99th percentile", "judging a page, ms", "memory, MB", "of a core")
 
 
 class Page:
@@ -44,11 +47,12 @@ class Page:
 class Gaze:
     """Hops across the screen four times a second, while creeping down it."""
 
-    started_s = 0.0
+    started_s = math.inf
     dot = None
 
     def position(self, seconds: float) -> tuple[float, float]:
-        self.started_s = self.started_s or time.perf_counter() - seconds
+        # A sample is asked for when it is due, or later.
+        self.started_s = min(self.started_s, time.perf_counter() - seconds)
         return self.dot or (0.25 + 0.1 * (int(seconds * 4) % 6), seconds % SWEEP_S / SWEEP_S)
 
     def age_ms(self, y: float) -> float:
@@ -105,39 +109,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=int, default=10)
     minutes, gaze = parser.parse_args().minutes, Gaze()
-    with OpenGazeServer(steadily(gaze.position, RATE_HZ)) as tracker:
-        line = [
-            sys.executable,
-            "-m",
-            "relook",
-            "demo",
-            "--no-browser",
-            "--port",
-            "0",
-            "--gaze",
-            tracker.source,
-        ]
-        with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                url = server.stdout.readline().strip()
-                with connect(
-                    url.replace("http", "ws", 1).replace("/?", "/api/gaze/link?"), proxy=None
-                ) as link:
-                    page = Page(link)
-                    check_dots(page, gaze)
-                    print_table(
-                        (
-                            "minute",
-                            "delay, median ms",
-                            "99th percentile",
-                            "judging a page, ms",
-                            "memory, MB",
-                            "of a core",
-                        ),
-                        (minute(page, gaze, number, server.pid) for number in range(minutes)),
-                    )
-            finally:
-                server.terminate()
+    with ExitStack() as stack:
+        tracker = stack.enter_context(OpenGazeServer(steadily(gaze.position, RATE_HZ)))
+        line = [sys.executable, "-m", "relook", "demo", "--no-browser", "--port=0", "--gaze", tracker.source]
+        server = stack.enter_context(subprocess.Popen(line, stdout=subprocess.PIPE, text=True))
+        stack.callback(server.terminate)
+        url = server.stdout.readline().strip().replace("http", "ws", 1).replace("/?", "/api/gaze/link?")
+        page = Page(stack.enter_context(connect(url, proxy=None)))
+        check_dots(page, gaze)
+        print_table(COLUMNS, (minute(page, gaze, number, server.pid) for number in range(minutes)))
 
 
 if __name__ == "__main__":

@@ -88,11 +88,9 @@ def _of_samples(
     stayed = np.diff(rows) == 1
     steps = np.hypot(np.diff(samples.x), np.diff(samples.y))[stayed]
     breaks_ms = (np.diff(samples.t_ms) - held_ms[:-1])[~stayed]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        cells = np.floor(4 * (np.column_stack([samples.x, samples.y]) - rect[:2]) / rect[2:]).clip(0, 3) @ (
-            1,
-            4,
-        )
+    with np.errstate(all="ignore"):
+        within = (np.column_stack([samples.x, samples.y]) - rect[:2]) / rect[2:]
+        cells = np.floor(4 * within).clip(0, 3) @ (1, 4)
     coverage = len(np.unique(cells[np.isfinite(cells)]))
     return [
         log_time,
@@ -100,7 +98,7 @@ def _of_samples(
         fixed.mean(),
         steps.mean() if len(steps) else 0,
         coverage,
-        coverage / log_time if log_time else 0,
+        coverage / log_time if log_time > 1e-9 else 0,
         np.fmax.reduce(samples.pupil),
         (breaks_ms > 60).sum(),
         (breaks_ms > 600).sum(),

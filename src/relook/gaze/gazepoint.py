@@ -10,7 +10,7 @@ ENABLE = ("ENABLE_SEND_TIME", "ENABLE_SEND_POG_BEST", "ENABLE_SEND_PUPIL_LEFT", 
 """What a client must switch on for its records to hold what is read here."""
 
 _RECORD = re.compile(r"<REC\s[^<>]*>")
-_FIELD = re.compile(r'\s(TIME|[BF]POG[XYV]|[LR]P[DV])\s*=\s*"\s*(-?\d{1,15}(?:\.\d*)?)\s*"')
+_FIELD = re.compile(r'\s(TIME|[BF]POG[XYV]|[LR]P[DV])\s*=\s*"\s*(-?\d{1,10}(?:\.\d*)?)\s*"')
 
 
 def parse_records(text: str) -> Samples:

@@ -1,6 +1,5 @@
 """Fixations on a screen, mapped into the pixels of the images that were shown."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from pathlib import Path, PureWindowsPath
@@ -65,7 +64,7 @@ def image_fixations(
     """
     recording = read_recording(path, screen)
     if not recording.on_screen:
-        raise RelookError(f"{path}: positions in a scene camera's picture cannot be mapped into images.")
+        raise RelookError(f"{path}: its positions are not on a screen, so they cannot be mapped into images.")
     names = dict.fromkeys(stimulus.name for trial in recording.trials for stimulus in trial.stimuli)
     if not names:
         raise RelookError(f'{path} does not name the images that were shown. A table can, under "image".')
@@ -92,8 +91,8 @@ def _box(
 ) -> tuple[float, float, float, float]:
     """The image's left, top, width and height on the screen."""
     place = _as_told(path, shown, image, screen) if shown else stimulus.placement
-    if place is None and image == screen:
-        place = Placement(0, 0)
+    if place is None or not place.is_real:
+        place = Placement(0, 0) if image == screen else None
     if place is None:
         raise RelookError(
             f'{path} does not say where "{stimulus.name}" lay on the screen. '
@@ -114,6 +113,6 @@ def _as_told(path: Path, shown: str, image: Size, screen: Size | None) -> Placem
         left, top, across, down = map(float, shown.split(","))
     except ValueError:
         left = top = across = down = 0
-    if not (across > 0 and down > 0 and math.isfinite(left + top + across + down)):
+    if not (place := Placement(left, top, across, down)).is_real:
         raise RelookError(f'"{shown}" does not say how images were shown. Pass {_HOW}.')
-    return Placement(left, top, across, down)
+    return place

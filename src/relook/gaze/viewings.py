@@ -86,7 +86,7 @@ def read_viewings(
 
 
 def _open(path: Path | str, *names: str) -> Columns:
-    return Columns(read_table(Path(path), expect=("observer", "trial", *names)), grouped=True)
+    return Columns(read_table(Path(path), expect=("observer", "trial", *names)))
 
 
 def _same(name: str) -> str:
@@ -116,8 +116,10 @@ def _fixations(looks: Columns) -> Fixations:
 
 def _samples(path: Path | str) -> dict[tuple[str, str], Samples]:
     columns = _open(path, "t_ms", "x", "y")
-    t_ms = columns.table.numbers(columns.table.require("t_ms"), required=True)
-    x, y = (columns.table.numbers(columns.table.require(axis)) for axis in "xy")
+    for name in ("t_ms", "x", "y"):
+        columns.table.require(name)
+    columns = Columns(columns.table.take(np.isfinite(columns.numbers("t_ms"))))
+    t_ms, x, y = map(columns.numbers, ("t_ms", "x", "y"))
     x, y = without_lost(np.where(columns.passes(Check("valid")), x, np.nan), y)
     samples = Samples(t_ms, x, y, columns.numbers("pupil"))
     return {key: in_order(samples[np.array(rows)]) for key, rows in _by_trial(columns).items()}

@@ -44,6 +44,15 @@ def test_one_eyes_further_columns_are_not_a_second_eye(read):
     assert recording.trials[0].samples.x.tolist() == [100]
 
 
+def test_an_eye_that_edf2asc_left_out_is_not_read_from_the_next_columns(read):
+    recording = read(
+        "START\t10 \tLEFT\tRIGHT\tSAMPLES",
+        "SAMPLES\tGAZE\tLEFT\tVEL\tRATE\t 500.00",
+        "10\t  100.0\t  200.0\t  900.0\t 3.0\t 4.0\t...",
+    )
+    assert recording.trials[0].samples.x.tolist() == [100]
+
+
 def test_at_2_khz_whole_milliseconds_are_halved(read):
     recording = read("START\t10 \tLEFT\tSAMPLES", *still(10, 10, 11, 11))
     assert recording.trials[0].samples.t_ms.tolist() == [10, 10.5, 11, 11.5]

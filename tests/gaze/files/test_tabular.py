@@ -19,6 +19,7 @@ SAMPLES = {
     "plain": "t_ms,x,y\n1000,250,200\n1010,,\n1020,500,600",
     "plain, lost as zeros": "My study\n\nT_MS;X;Y\n1000;250,0;200\n1010;0;0\n\n1020;500;600",
     "plain, in seconds and fractions": "time,x,y,valid\n1,.25,.25,1\n1.01,.25,.25,0\n1.02,.5,.75,1",
+    "plain, each eye": "t_ms,left_x,left_y,right_x,right_y\n1000,240,200,260,200\n1010,,,,\n1020,,,500,600",
     "Pro Lab, in µs without units": (
         "Recording timestamp\tSensor\tGaze point X\tGaze point Y\tPupil diameter left\tValidity left\n"
         "1000000\tEye Tracker\t250\t200\t2,989\tValid\n1000000\tMouse\t\t\t\t\n"
@@ -37,6 +38,10 @@ SAMPLES = {
     "Tobii SDK": (
         "device_time_stamp;left_gaze_point_on_display_area;left_gaze_point_validity\n"
         "1000000;(0.25, 0.25);1\n1010000;(nan, nan);0\n1020000;(0.5, 7.5e-1);1"
+    ),
+    "Tobii SDK, saved by a spreadsheet": (
+        "device_time_stamp;system_time_stamp;left_gaze_point_on_display_area\n"
+        ";1,000,000;(0.25, 0.25)\n;1,010,000;(nan, nan)\n;1,020,000;(0.5, 0.75)"
     ),
     "Gazepoint": (
         "TIME(2022/09/19 13:34:49.156),FPOGX,FPOGY,FPOGS,FPOGD,FPOGID,BPOGX,BPOGY,BPOGV,\n"
@@ -72,6 +77,15 @@ SAMPLES = {
         [{"rt": 5}, {"webgazer_data": [{"t": t, "x": x, "y": y} for t, x, y in GAZE]}], indent=1
     ).replace("NaN", "null"),
 }
+OTHER_PICTURES = {
+    "scene camera": "timestamp,confidence,norm_pos_x,norm_pos_y\n1,.9,.25,.75\n1.01,.1,.3,.3\n1.02,1,.5,.25",
+    "stimulus": "Timestamp,GazePointX (MCSpx),GazePointY (MCSpx)\n1000,250,200\n1010,,\n1020,500,600",
+    "reference image": (
+        "timestamp [ns],gaze detected in reference image,gaze position in reference image x [px],"
+        "gaze position in reference image y [px]\n1000000000,True,250,200\n1010000000,False,3,3\n"
+        "1020000000,True,500,600"
+    ),
+}
 FIXATIONS = {
     "plain": "trial,start_ms,end_ms,x,y\n1,1000,1200,250,200\n1,1300,1400,500,600",
     "Studio": (
@@ -83,6 +97,11 @@ FIXATIONS = {
         "Fixation point X\tFixation point Y\n1000\tFixation\t200\t1\t250\t200\n"
         "1100\tFixation\t200\t1\t250\t200\n"
         "1200\tSaccade\t100\t1\t\t\n1300\tFixation\t100\t2\t500\t600"
+    ),
+    "Studio 3": (
+        "RecordingTimestamp\tFixationIndex\tGazeEventType\tGazeEventDuration\tFixationPointX (MCSpx)\t"
+        "FixationPointY (MCSpx)\n1000\t1\tFixation\t200\t250\t200\n1100\t1\tFixation\t200\t250\t200\n"
+        "1200\t\tSaccade\t100\t\t\n1300\t2\tFixation\t100\t500\t600"
     ),
     "Gazepoint": "TIME,FPOGX,FPOGY,FPOGS,FPOGD,FPOGID,FPOGV\n1.2,.25,.25,1,.2,1,1\n1.4,.5,.75,1.3,.1,2,1",
     "Data Viewer": (
@@ -145,6 +164,8 @@ def test_a_spreadsheets_thousands_are_never_taken_for_decimals(read):
     assert read('t_ms,x,y\n0,"1,200.5",5\n10,900.5,5').trials[0].samples.x.tolist() == [1200.5, 900.5]
     with pytest.raises(RelookError, match="decimal comma or thousands"):
         read('t_ms,x,y\n0,"1,200",5\n10,900,5')
+    with pytest.raises(RelookError, match="decimal comma or thousands"):
+        read(FIXATIONS["Studio"].replace("1000", "1,000").replace("1300", "1,300"))
 
 
 @pytest.mark.parametrize("format", ["Gazepoint", "Open Gaze", "Tobii SDK", "plain, in seconds and fractions"])
@@ -158,9 +179,10 @@ def test_a_stated_screen_is_read(read, format):
     assert read(SAMPLES[format], None).screen == SCREEN
 
 
-def test_a_scene_cameras_positions_are_refused_unless_its_size_is_given(read):
-    text = "gaze_timestamp,confidence,norm_pos_x,norm_pos_y\n1,.9,.25,.75\n1.01,.1,.3,.3\n1.02,1,.5,.25"
-    with pytest.raises(RelookError, match="scene camera's picture, not on a screen"):
+@pytest.mark.parametrize("picture", OTHER_PICTURES)
+def test_positions_in_another_picture_are_refused_unless_its_size_is_given(read, picture):
+    text = OTHER_PICTURES[picture]
+    with pytest.raises(RelookError, match=f"{picture}.*not on a screen"):
         read(text, None)
     recording = read(text)
     np.testing.assert_allclose(rows(recording.trials[0].samples), GAZE)
@@ -173,6 +195,7 @@ def test_a_scene_cameras_positions_are_refused_unless_its_size_is_given(read):
         ("file,tags\na.jpg,cat", "needs t_ms, x and y"),
         ("t_ms,x,y\n", "holds no gaze"),
         ("t_ms,x,y\n1,2,3\n2,left,3", 'row 3: "left"'),
+        ("start_ms,end_ms,x,y\n300,200,1,2", "at 300 ms ends before it starts"),
         ("SR_RESEARCH_1000FILE\0\1", "edf2asc"),
         ('[{"webgazer_data": [{"x": 1}]}]', "records with t, x and y"),
     ],

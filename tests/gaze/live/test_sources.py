@@ -104,7 +104,7 @@ def test_a_replay_in_fractions_needs_no_screen_size(tmp_path):
 
 
 def test_a_head_worn_camera_s_file_is_not_replayed_as_a_screen(data):
-    with pytest.raises(RelookError, match="camera"):
+    with pytest.raises(RelookError, match="not on a screen"):
         make_source(str(data / "gaze/formats/pupil_cloud_invisible_gaze.csv"))
 
 

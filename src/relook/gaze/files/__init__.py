@@ -8,7 +8,7 @@ import numpy as np
 from relook.core.errors import RelookError
 from relook.gaze import gazepoint
 from relook.gaze.files import bids, eyelink, tabular, webgazer
-from relook.gaze.files.cleaning import in_order, restarts
+from relook.gaze.files.cleaning import in_order, restarts, without_lost
 from relook.gaze.files.recording import Recording, Size, Trial, named_apart, needed_screen
 from relook.loading import grids
 from relook.loading.headers import Clues
@@ -25,6 +25,11 @@ def read_recording(path: Path | str, screen: Size | None = None) -> Recording:
     recording = _read(Path(path), screen)
     if not recording.trials:
         raise RelookError(f"{path} holds no gaze: no row of it has both a time and a place for a position.")
+    for found in (trial.fixations for trial in recording.trials if trial.fixations is not None):
+        if len(backwards := found[found.duration_ms < 0]):
+            raise RelookError(
+                f"{path}: the fixation at {backwards.start_ms[0]:.0f} ms ends before it starts."
+            )
     return replace(recording, trials=named_apart(recording.trials))
 
 
@@ -58,7 +63,8 @@ def _head(path: Path) -> str:
 def _read_open_gaze(path: Path, screen: Size | None) -> Recording:
     width, height = needed_screen(path, screen, "its positions are fractions of the screen")
     samples = gazepoint.parse_records(read_text(path))
-    samples = replace(samples, x=samples.x * width, y=samples.y * height)
+    x, y = without_lost(samples.x, samples.y)
+    samples = replace(samples, x=x * width, y=y * height)
     stretches = np.split(np.arange(len(samples)), restarts(samples.t_ms))
     trials = [Trial("", in_order(samples[rows])) for rows in stretches if len(rows)]
     return Recording("Gazepoint Open Gaze", trials, screen)

@@ -11,14 +11,15 @@ from relook.gaze.files.cleaning import guess_ms_per_unit, mean_of_eyes, without_
 from relook.gaze.files.layout import BY_RATE, Check, Layout, Point
 from relook.loading.tables import Table, fold
 
+_LARGEST = 1e19
+"""Past even a time in nanoseconds since 1970. Larger numbers mark a missing value, and would overflow."""
 _NUMBER = r"[-+]?\d*\.?\d+(?:[eE][-+]?\d+)?"
 _PAIR = rf"^[(\[]?\s*(?P<x>{_NUMBER})[,;\s]+(?P<y>{_NUMBER})\s*[)\]]?$"
 
 
 class Columns:
-    def __init__(self, table: Table, grouped: bool = False) -> None:
-        """Trackers never group thousands, so their commas are decimal. A `grouped` table's may not be."""
-        self.table, self._grouped = table, grouped
+    def __init__(self, table: Table) -> None:
+        self.table = table
         # Gazepoint puts the date in its time column's name.
         names = [fold(re.sub(r"\([\d\W]{8,}\)$", "", name)) for name in table.header]
         self._places = {name: place for place, name in reversed(list(enumerate(names))) if name}
@@ -30,10 +31,15 @@ class Columns:
         return self.find(names) is not None
 
     def numbers(self, names: str, strict: bool = True) -> FloatArray:
-        """NaN throughout if the column is not there. Unless `strict`, nothing in it is refused."""
+        """NaN throughout if the column is not there.
+
+        Unless `strict`, nothing in it is refused and a comma is decimal, as in a pupil of 2,989 mm.
+        """
         if (column := self.find(names)) is None:
             return np.full(len(self.table), np.nan)
-        return self.table.numbers(column, strict=strict, grouped=self._grouped and strict)
+        values = self.table.numbers(column, strict=strict, grouped=strict)
+        values[np.abs(values) > _LARGEST] = np.nan
+        return values
 
     def labels(self, names: str) -> tuple[list[str], IntArray]:
         """The column's distinct texts, and each row's place among them. Empty if the column is not there."""
@@ -42,10 +48,9 @@ class Columns:
         return self.table.codes(column)
 
     def times_ms(self, choices: Mapping[str, float], strict: bool = True) -> FloatArray:
-        """From the first of the choices that is there, and NaN if none is."""
+        """From the first of the choices that is filled in, and NaN if none is."""
         for names, unit_ms in choices.items():
-            if self.has(names):
-                times = self.numbers(names, strict)
+            if self.has(names) and np.isfinite(times := self.numbers(names, strict)).any():
                 return times * (guess_ms_per_unit(times) if unit_ms == BY_RATE else unit_ms)
         return np.full(len(self.table), np.nan)
 

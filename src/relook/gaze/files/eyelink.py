@@ -23,7 +23,7 @@ SIGNATURE = re.compile(
 
 _Gaze = TypeVar("_Gaze", Samples, Fixations)
 
-_NUMBER = r"-?\d+(?:\.\d*)?"
+_NUMBER = r"-?\d{1,15}(?:\.\d*)?"
 _COORDS = re.compile(
     rf"(?:GAZE|DISPLAY)_COORDS[\s=]+({_NUMBER})[\s,]+({_NUMBER})[\s,]+({_NUMBER})[\s,]+({_NUMBER})"
 )
@@ -106,7 +106,6 @@ def _blocks(events: dict[int, str]) -> list[_Block]:
         if line.startswith("START"):
             if started:
                 blocks.append(block := _Block(number))
-            block.eyes = max(1, ("LEFT" in line) + ("RIGHT" in line))
             started = recording = True
         elif line.startswith("END"):
             recording = False
@@ -123,6 +122,9 @@ def _blocks(events: dict[int, str]) -> list[_Block]:
             if started and images_lead:
                 blocks.append(block := _Block(number))
                 started = False
+        if line.startswith(("START", "SAMPLES")):
+            # edf2asc can leave out one of the eyes that were recorded. SAMPLES follows START, and knows.
+            block.eyes = max(1, ("LEFT" in line) + ("RIGHT" in line))
         if line.startswith("MSG") and len(line) < 1000:
             block.messages.append(line)
     return blocks
@@ -130,7 +132,7 @@ def _blocks(events: dict[int, str]) -> list[_Block]:
 
 def _numbers(fields: pa.Array, place: int) -> FloatArray:
     cells = pc.list_slice(fields, place, place + 1, return_fixed_size_list=True).values
-    readable = pc.match_substring_regex(cells, r"^-?\d{1,15}(\.\d*)?$")
+    readable = pc.match_substring_regex(cells, f"^{_NUMBER}$")
     return pc.if_else(readable, cells, None).cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 

@@ -39,11 +39,9 @@ class Layout:
     needs: str = ""
     """A further column that tells this format from a similar one."""
     unit: Literal["pixels", "fractions", "either"] = "pixels"
-    grouped: bool = False
-    """It may come from a spreadsheet, with thousands grouped."""
     from_bottom: bool = False
-    head_worn: bool = False
-    """Positions are in a scene camera's picture."""
+    picture: str = ""
+    """What positions are measured in, if not a screen."""
     rows: tuple[Check, ...] = ()
     """Tells gaze from other rows. The first whose column is there decides."""
     valid: tuple[Check, ...] = ()

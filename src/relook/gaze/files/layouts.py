@@ -5,6 +5,7 @@ from dataclasses import replace
 from relook.gaze.files.layout import BY_RATE, MICROSECONDS, MS, NANOSECONDS, SECONDS, Check, Layout, Point
 
 _EYES = ("left", "right")
+_SCENE = "the scene camera's picture"
 _IMAGE = "image|image name|image file|stimulus|picture"
 
 # Tobii Pro Lab writes Valid and Invalid. Studio grades each eye from 0 (found) to 4 (lost).
@@ -52,20 +53,30 @@ _TOBII = Layout(
         _in_pixels("Recording resolution height"),
     ),
 )
+_TOBII_MEDIA = replace(
+    _TOBII,
+    points=((Point("Gaze point X [MCS px]", "Gaze point Y [MCS px]", tuple(_TOBII_VALID.values())),),),
+    picture="the stimulus's own picture",
+)
 _TOBII_GLASSES = replace(
     _TOBII,
     name="Tobii Glasses",
     needs="Gaze point 3D X|Gaze point 3D X [HUCS mm]",
     points=((Point("Gaze point X [MCS px]|Gaze point X", "Gaze point Y [MCS px]|Gaze point Y"),),),
-    head_worn=True,
+    picture=_SCENE,
 )
 _TOBII_FIXATIONS = replace(
     _TOBII,
-    name="Tobii Pro Lab fixations",
+    name="Tobii fixations",
     points=((_tobii_point("Fixation point"),),),
-    rows=(Check("Eye movement type", "fixation"),),
+    rows=(Check("Eye movement type|GazeEventType", "fixation"),),
     duration={"Eye movement event duration [ms]|Gaze event duration [ms]|Gaze event duration": MS},
-    number="Eye movement type index",
+    number="Eye movement type index|FixationIndex",
+)
+_TOBII_MEDIA_FIXATIONS = replace(
+    _TOBII_FIXATIONS,
+    points=((Point("Fixation point X [MCS px]", "Fixation point Y [MCS px]"),),),
+    picture=_TOBII_MEDIA.picture,
 )
 _TOBII_STUDIO_FIXATIONS = replace(
     _TOBII,
@@ -183,7 +194,7 @@ _CORE = Layout(
     points=((Point("norm_pos_x", "norm_pos_y"),),),
     unit="fractions",
     from_bottom=True,
-    head_worn=True,
+    picture=_SCENE,
     valid=(_CONFIDENT, _ON_SURFACE),
 )
 _CORE_SURFACE = replace(
@@ -191,7 +202,7 @@ _CORE_SURFACE = replace(
     name="Pupil Core surface",
     points=((Point("x_norm", "y_norm"),),),
     needs=_ON_SURFACE.column,
-    head_worn=False,
+    picture="",
 )
 _CORE_FIXATIONS = replace(
     _CORE,
@@ -200,17 +211,17 @@ _CORE_FIXATIONS = replace(
     duration={"duration": MS},
     number="fixation_id|id",
 )
-_CORE_SURFACE_FIXATIONS = replace(_CORE_FIXATIONS, needs=_ON_SURFACE.column, head_worn=False)
+_CORE_SURFACE_FIXATIONS = replace(_CORE_FIXATIONS, needs=_ON_SURFACE.column, picture="")
 
 _CLOUD = Layout(
     "Pupil Cloud",
     time={"timestamp [ns]": NANOSECONDS},
     points=((Point("gaze x [px]", "gaze y [px]"),),),
-    head_worn=True,
+    picture=_SCENE,
     valid=(
         Check("worn"),
         Check("blink id", ""),
-        Check("gaze detected on surface|fixation detected on surface"),
+        Check("gaze detected on surface|fixation detected on surface|gaze detected in reference image"),
     ),
     trial="section id|recording id",
 )
@@ -219,7 +230,12 @@ _CLOUD_SURFACE = replace(
     name="Pupil Cloud surface",
     points=((Point("gaze position on surface x [normalized]", "gaze position on surface y [normalized]"),),),
     unit="fractions",
-    head_worn=False,
+    picture="",
+)
+_CLOUD_REFERENCE = replace(
+    _CLOUD,
+    points=((Point("gaze position in reference image x [px]", "gaze position in reference image y [px]"),),),
+    picture="the reference image",
 )
 _CLOUD_FIXATIONS = replace(
     _CLOUD,
@@ -232,15 +248,17 @@ _CLOUD_SURFACE_FIXATIONS = replace(
     _CLOUD_FIXATIONS,
     points=((Point("fixation x [normalized]", "fixation y [normalized]"),),),
     unit="fractions",
-    head_worn=False,
+    picture="",
 )
 
 PLAIN = Layout(
     "plain samples",
     time={"t_ms|time_ms|timestamp_ms": MS, "t_s|time_s": SECONDS, "t|time|timestamp": BY_RATE},
-    points=((Point("x|x_px|gaze_x", "y|y_px|gaze_y"),),),
+    points=(
+        (Point("x|x_px|gaze_x", "y|y_px|gaze_y"),),
+        tuple(Point(f"{eye}_x|x_{eye}", f"{eye}_y|y_{eye}") for eye in _EYES),
+    ),
     unit="either",
-    grouped=True,
     valid=(Check("valid"),),
     pupils=(("pupil|pupil_size", None),),
     trial="trial",
@@ -255,6 +273,8 @@ LAYOUTS = (
     _TOBII,
     _TOBII_FIXATIONS,
     _TOBII_STUDIO_FIXATIONS,
+    _TOBII_MEDIA,
+    _TOBII_MEDIA_FIXATIONS,
     _TOBII_SDK,
     _GAZEPOINT_FIXATIONS,
     _GAZEPOINT,
@@ -268,6 +288,7 @@ LAYOUTS = (
     _CORE,
     _CLOUD_SURFACE,
     _CLOUD_SURFACE_FIXATIONS,
+    _CLOUD_REFERENCE,
     _CLOUD_FIXATIONS,
     _CLOUD,
     PLAIN,

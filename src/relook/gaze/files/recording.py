@@ -12,6 +12,7 @@ from relook.gaze.samples import Fixations, Samples
 
 Size: TypeAlias = tuple[int, int]
 """Width and height in pixels."""
+_WIDEST = 1e6
 
 
 class Placement(NamedTuple):
@@ -22,6 +23,12 @@ class Placement(NamedTuple):
     width: float | None = None
     height: float | None = None
     centred: bool = False
+
+    @property
+    def is_real(self) -> bool:
+        """Whether any screen could have shown an image there."""
+        sizes = (size for size in (self.width, self.height) if size is not None)
+        return abs(self.x) < _WIDEST and abs(self.y) < _WIDEST and all(1 <= size < _WIDEST for size in sizes)
 
 
 class Stimulus(NamedTuple):
@@ -52,7 +59,7 @@ class Recording:
     screen: Size | None = None
     pixels_per_degree: float | None = None
     on_screen: bool = True
-    """False if positions are in a head-worn camera's picture."""
+    """False if positions are in another picture, such as a head-worn camera's."""
     notes: list[str] = field(default_factory=list)
     """What the user should know of these positions."""
 

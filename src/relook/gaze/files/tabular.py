@@ -40,18 +40,18 @@ def read_tabular(table: Table, screen: Size | None, layout: Layout | None = None
             f"{table.path} is not a tracker's export that Relook knows. {table.listing()} "
             "A plain table needs t_ms, x and y."
         )
-    if layout.head_worn and screen is None:
+    if layout.picture and screen is None:
         raise RelookError(
-            f"{table.path}: this {layout.name} export holds positions in the scene camera's picture, "
-            "not on a screen. Export gaze mapped to a surface, or pass that picture's size as --screen."
+            f"{table.path}: this {layout.name} export holds positions in {layout.picture}, not on a screen. "
+            "Export gaze on the screen or a surface, or pass that picture's size as --screen."
         )
     announced = _announcements(columns, layout)
-    columns = Columns(_gaze_rows(columns, layout), layout.grouped)
+    columns = Columns(_gaze_rows(columns, layout))
     screen = screen or _stated_screen(columns, layout)
     samples = _samples(columns, layout, screen)
     trials = list(_trials(columns, layout, samples, announced))
-    notes = ["Positions are in the scene camera's picture, not on a screen."] if layout.head_worn else []
-    return Recording(layout.name, trials, screen, on_screen=not layout.head_worn, notes=notes)
+    notes = [f"Positions are in {layout.picture}, not on a screen."] if layout.picture else []
+    return Recording(layout.name, trials, screen, on_screen=not layout.picture, notes=notes)
 
 
 def _in_preamble(table: Table, pattern: str) -> re.Match[str] | None:
@@ -118,14 +118,14 @@ def _trials(columns: Columns, layout: Layout, samples: Samples, announced: list[
         columns.labels, (layout.observer, layout.trial, layout.image)
     )
     stated = _in_preamble(columns.table, _OBSERVER)
-    boxes = [columns.numbers(side, strict=False) for side in layout.placement]
+    boxes = np.transpose([columns.numbers(side, strict=False) for side in layout.placement])
     end_ms = _ends_ms(columns, layout, samples)
     number = columns.labels(layout.number)[1] if columns.has(layout.number) else np.arange(len(samples))
     # Where the trial column only names the recording, the image tells one trial from the next.
     by_image = len(images) > 1 and (len(names) == 1 or bool(layout.placement))
     for rows in _stretches(samples.t_ms, observer.astype(np.int64) * len(names) + trial, image):
         first = rows[0]
-        placement = _placement([float(side[first]) for side in boxes])
+        placement = Placement(*boxes[first]) if layout.placement else None
         shown = images[image[first]]
         about = Trial(
             (shown if by_image else names[trial[first]]) or shown,
@@ -141,13 +141,6 @@ def _trials(columns: Columns, layout: Layout, samples: Samples, announced: list[
             rows = rows[np.argsort(samples.t_ms[rows], kind="stable")]
             found = samples[rows]
             yield replace(about, fixations=Fixations(found.t_ms, end_ms[rows], found.x, found.y, found.pupil))
-
-
-def _placement(box: list[float]) -> Placement | None:
-    if not (box and np.isfinite(box).all()):
-        return None
-    left, top, width, height = box
-    return Placement(left, top, width, height) if width > 0 and height > 0 else None
 
 
 def _during(announced: list[Stimulus], t_ms: FloatArray) -> tuple[Stimulus, ...]:

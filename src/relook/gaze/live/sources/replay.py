@@ -27,7 +27,7 @@ class Replay:
             # A file in fractions needs a screen's size. Any will do, since it is divided out again.
             recording = read_recording(path, screen=(int(Screen().width), int(Screen().height)))
         if not recording.on_screen:
-            raise RelookError(f"{path}: its positions are in a head-worn camera's picture, not on a screen.")
+            raise RelookError(f"{path}: its positions are not on a screen, so it cannot be replayed.")
         self._units: Units = "fractions" if recording.screen else "pixels"
         width, height = recording.screen or (1, 1)
         trials = [trial.samples for trial in recording.trials if len(trial.samples)]
