@@ -3,7 +3,7 @@
 This needs neither PyTorch nor sample images, and takes under a second for DINOv2-small.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +32,8 @@ class Block(NamedTuple):
     mlp_norm: Affine
     widen: Affine
     narrow: Affine
+    delicate: bool = False
+    """The layers that read its tokens stay float32."""
 
 
 class Shape(NamedTuple):
@@ -66,23 +68,15 @@ class Graph:
     def linear(self, tokens: str, layer: Affine) -> str:
         return self("Add", self("MatMul", tokens, layer.weight.T), layer.bias)
 
-    def linear_int8(self, tokens: str, weight: FloatArray, bias: FloatArray | str = "") -> str:
-        steps, scales = quantise(weight)
-        return self("DynamicQuantizeMatMul", tokens, steps.T, scales, "", bias, domain=RUNTIME_DOMAIN)
+    def linear_int8(self, tokens: str, layer: Affine) -> str:
+        steps, scales = quantise(layer.weight)
+        return self("DynamicQuantizeMatMul", tokens, steps.T, scales, "", layer.bias, domain=RUNTIME_DOMAIN)
 
     def norm(self, tokens: str, norm: Affine, shape: Shape) -> str:
         return self("LayerNormalization", tokens, *norm, epsilon=shape.epsilon)
 
     def attend(self, query: str, key: str, value: str, shape: Shape) -> str:
-        size = shape.width // shape.heads
-
-        def by_head(tokens: str, order: list[int]) -> str:
-            return self("Transpose", self("Reshape", tokens, np.array([0, 0, shape.heads, size])), perm=order)
-
-        scores = self("MatMul", by_head(query, [0, 2, 1, 3]), by_head(key, [0, 2, 3, 1]))
-        weights = self("Softmax", self("Mul", scores, np.array(size**-0.5, np.float32)))
-        heads = self("Transpose", self("MatMul", weights, by_head(value, [0, 2, 1, 3])), perm=[0, 2, 1, 3])
-        return self("Reshape", heads, np.array([0, 0, shape.width]))
+        return self("MultiHeadAttention", query, key, value, num_heads=shape.heads, domain=RUNTIME_DOMAIN)
 
     def model(self, inputs: Mapping[str, Sequence[int | str]], outputs: Sequence[str]) -> bytes:
         """The finished model, given its inputs' shapes by name. All inputs and outputs are float32."""
@@ -105,46 +99,60 @@ def quantise(weight: FloatArray) -> tuple[np.ndarray, FloatArray]:
     return np.rint(weight / scales[:, None]).astype(np.int8), scales
 
 
-def transformer(graph: Graph, tokens: str, blocks: Iterable[Block], shape: Shape) -> Iterator[str]:
-    """The tokens after each block, up to a constant added to each, which a layer norm takes away.
+def transformer(
+    graph: Graph, tokens: str, blocks: Iterable[Block], shape: Shape, layers: Sequence[int]
+) -> list[str]:
+    """The tokens after each of `layers`, counted from 1, less their means, which a layer norm ignores.
 
     A few channels of a trained transformer are far larger than the rest, and would take up all 8 bits. So the
     blocks run in a rotated basis, which spreads those over all channels; the weights absorb the rotation.
     """
     basis = _centring_basis(shape.width)
-    back, ones = graph.constant(basis.T), graph.constant(np.ones(shape.width, np.float32))
+    ones = graph.constant(np.ones(shape.width, np.float32))
 
     def reading(layer: Affine, norm: Affine) -> Affine:
-        return Affine((layer.weight * norm.weight) @ basis, layer.bias + layer.weight @ norm.bias)
+        bias = layer.bias + layer.weight @ norm.bias.astype(float)
+        return _single((layer.weight * norm.weight) @ basis, bias)
 
     def writing(layer: Affine) -> Affine:
-        return Affine(basis.T @ layer.weight, layer.bias @ basis)
+        return _single(basis.T @ layer.weight, layer.bias @ basis)
 
     def normed(tokens: str) -> str:
         return graph("SimplifiedLayerNormalization", tokens, ones, epsilon=shape.epsilon, axis=-1)
 
-    tokens = graph("MatMul", tokens, basis)
+    rotation = basis.astype(np.float32)
+    tokens, after = graph("MatMul", tokens, rotation), []
     for block in blocks:
-        inputs = normed(tokens)
+        inputs, read = normed(tokens), graph.linear if block.delicate else graph.linear_int8
         query, key, value = (
-            graph.linear_int8(inputs, *reading(layer, block.attention_norm))
+            read(inputs, reading(layer, block.attention_norm))
             for layer in (block.query, block.key, block.value)
         )
         attended = graph.attend(query, key, value, shape)
-        tokens = graph("Add", tokens, graph.linear_int8(attended, *writing(block.mix)))
+        tokens = graph("Add", tokens, graph.linear_int8(attended, writing(block.mix)))
         widen, narrow = reading(block.widen, block.mlp_norm), writing(block.narrow)
-        tokens = graph("Add", tokens, _mlp(graph, normed(tokens), widen, narrow, shape))
-        yield graph("MatMul", tokens, back)
+        tokens = graph("Add", tokens, _mlp(graph, read, normed(tokens), widen, narrow, shape))
+        after.append(tokens)
+    return [graph("MatMul", after[layer - 1], rotation.T) for layer in layers]
 
 
 def _centring_basis(width: int) -> FloatArray:
-    """The cosine transform without its constant term: it subtracts the mean, then rotates."""
+    """The cosine transform without its constant term: it subtracts the mean, then rotates.
+
+    In float32 the last bits of its products, and so the 8-bit weights, would vary with the thread count.
+    """
     basis = np.cos(np.pi / width * np.outer(np.arange(width) + 0.5, np.arange(width))) * np.sqrt(2 / width)
     basis[:, 0] = 0
-    return basis.astype(np.float32)
+    return basis
 
 
-def _mlp(graph: Graph, tokens: str, widen: Affine, narrow: Affine, shape: Shape) -> str:
+def _single(weight: FloatArray, bias: FloatArray) -> Affine:
+    return Affine(weight.astype(np.float32), bias.astype(np.float32))
+
+
+def _mlp(
+    graph: Graph, read: Callable[[str, Affine], str], tokens: str, widen: Affine, narrow: Affine, shape: Shape
+) -> str:
     # The neurons with the largest weights fire hundreds of times as hard as the rest, so they stay float32.
     order = np.argsort(-np.linalg.norm(widen.weight, axis=1), kind="stable")
     steep, rest = order[:STEEP_NEURONS], order[STEEP_NEURONS:]
@@ -152,9 +160,10 @@ def _mlp(graph: Graph, tokens: str, widen: Affine, narrow: Affine, shape: Shape)
     few = graph("Gelu", few, approximate=shape.gelu)
     few = graph.linear(few, Affine(narrow.weight[:, steep], narrow.bias))
 
-    many = graph.linear_int8(tokens, widen.weight[rest], widen.bias[rest])
+    many = read(tokens, Affine(widen.weight[rest], widen.bias[rest]))
     many = graph("Gelu", many, approximate=shape.gelu)
     # Each token gets its own scale, or the loudest one would leave the others a few steps each.
     peak = graph("Max", graph("ReduceMax", many, np.array([-1])), np.array(1, np.float32))
-    many = graph.linear_int8(graph("Mul", many, graph("Reciprocal", peak)), narrow.weight[:, rest])
+    unbiased = Affine(narrow.weight[:, rest], np.zeros_like(narrow.bias))
+    many = graph.linear_int8(graph("Mul", many, graph("Reciprocal", peak)), unbiased)
     return graph("Add", graph("Mul", many, peak), few)

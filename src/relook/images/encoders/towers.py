@@ -53,9 +53,9 @@ def dinov2(checkpoint: Checkpoint, layers: Sequence[int]) -> bytes:
         checkpoint.tensor("embeddings.cls_token") + checkpoint.tensor("embeddings.position_embeddings")[:, :1]
     )
     tokens = graph("Concat", first, tokens, axis=1)
-    after = list(transformer(graph, tokens, _dinov2_blocks(checkpoint, max(layers)), shape))
+    outputs = transformer(graph, tokens, _dinov2_blocks(checkpoint, max(layers)), shape, layers)
     norm = _affine(checkpoint, "layernorm")
-    return graph.model(inputs, [graph.norm(after[layer - 1], norm, shape) for layer in layers])
+    return graph.model(inputs, [graph.norm(each, norm, shape) for each in outputs])
 
 
 def siglip_vision(checkpoint: Checkpoint) -> bytes:
@@ -63,7 +63,7 @@ def siglip_vision(checkpoint: Checkpoint) -> bytes:
     graph, config = Graph(), SIGLIP_DEFAULTS | checkpoint.vision
     shape = _shape(config)
     tokens, inputs = _embedded(graph, checkpoint, "vision_model.embeddings.patch_embedding")
-    *_, tokens = transformer(graph, tokens, _siglip_blocks(checkpoint, "vision_model", config), shape)
+    tokens = _siglip_layers(graph, tokens, checkpoint, "vision_model", config)
     tokens = graph.norm(tokens, _affine(checkpoint, "vision_model.post_layernorm"), shape)
     return graph.model(inputs, [graph("Concat", _pooled(graph, tokens, checkpoint, shape), tokens, axis=1)])
 
@@ -73,7 +73,7 @@ def siglip_text(checkpoint: Checkpoint) -> bytes:
     graph, config = Graph(), SIGLIP_DEFAULTS | checkpoint.config.get("text_config", {})
     shape = _shape(config)
     tokens = graph("Add", "words", checkpoint.tensor("text_model.embeddings.position_embedding.weight"))
-    *_, tokens = transformer(graph, tokens, _siglip_blocks(checkpoint, "text_model", config), shape)
+    tokens = _siglip_layers(graph, tokens, checkpoint, "text_model", config)
     last = graph("Gather", tokens, np.array(-1), axis=1)
     last = graph.norm(last, _affine(checkpoint, "text_model.final_layer_norm"), shape)
     vector = graph.linear(last, _affine(checkpoint, "text_model.head"))
@@ -104,17 +104,25 @@ def _dinov2_blocks(checkpoint: Checkpoint, count: int) -> Iterator[Block]:
 
     for number in range(count):
         prefix = f"encoder.layer.{number}."
-        block = Block(*(_affine(checkpoint, prefix + part) for part in DINOV2_PARTS.split()))
+        block = Block._make([*(_affine(checkpoint, prefix + part) for part in DINOV2_PARTS.split()), False])
         yield block._replace(
             mix=scaled(block.mix, prefix + "layer_scale1"),
             narrow=scaled(block.narrow, prefix + "layer_scale2"),
         )
 
 
-def _siglip_blocks(checkpoint: Checkpoint, tower: str, config: dict[str, Any]) -> Iterator[Block]:
-    for number in range(config["num_hidden_layers"]):
-        prefix = f"{tower}.encoder.layers.{number}."
-        yield Block(*(_affine(checkpoint, prefix + part) for part in SIGLIP_PARTS.split()))
+def _siglip_layers(
+    graph: Graph, tokens: str, checkpoint: Checkpoint, tower: str, config: dict[str, Any]
+) -> str:
+    def block(number: int) -> Block:
+        layers = (
+            _affine(checkpoint, f"{tower}.encoder.layers.{number}.{part}") for part in SIGLIP_PARTS.split()
+        )
+        # The first block's norms scale channels very unevenly. In 8 bits it would cause most of the error.
+        return Block._make([*layers, number == 0 and tower == "vision_model"])
+
+    count = config["num_hidden_layers"]
+    return transformer(graph, tokens, map(block, range(count)), _shape(config), [count])[0]
 
 
 def _pooled(graph: Graph, tokens: str, checkpoint: Checkpoint, shape: Shape) -> str:
