@@ -55,7 +55,8 @@ def _outlined(picture: Image.Image, box: Box) -> Image.Image:
     picture = picture.resize((picture.width * zoom, picture.height * zoom))
     left, right = sorted(min(max(x, 0), 1) * (picture.width - 1) for x in (box.x, box.x + box.width))
     top, bottom = sorted(min(max(y, 0), 1) * (picture.height - 1) for y in (box.y, box.y + box.height))
-    line = max(2, round(max(picture.size) / 300))
+    # A card may show a thumbnail at a quarter of its size.
+    line = max(2, min(max(picture.size) // 64, 7), max(picture.size) // 300)
     draw = ImageDraw.Draw(picture)
     draw.rectangle((left - 1, top - 1, right + 1, bottom + 1), outline="black", width=line + 2)
     draw.rectangle((left, top, right, bottom), outline="#ffd60a", width=line)
