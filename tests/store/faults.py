@@ -11,9 +11,9 @@ from random import Random
 import httpx
 
 from relook.store.schema import FORMAT_VERSION
-from tests.store.reviewer import Reviewer, view_of
+from tests.store.reviewer import Reviewer
 from tests.store.sites import Site
-from tests.web.driving import cards_of
+from tests.web.driving import cards_of, view_of
 
 STALE = 409
 

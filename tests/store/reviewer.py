@@ -1,13 +1,9 @@
 """A simulated reviewer who acts at random over HTTP, and keeps their own account of what was saved."""
 
-import time
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-import httpx
-
-from tests.store.processes import PATIENCE_S
-from tests.web.driving import cards_of
+from tests.web.driving import cards_of, view_of
 
 
 class Item(NamedTuple):
@@ -21,18 +17,6 @@ Account = dict[str, Item]
 
 def name_of(file):
     return PurePosixPath(file).name
-
-
-def connect(link):
-    root, token = link.split("?token=")
-    # Plain HTTP on loopback: loading certificates would only cost time.
-    return httpx.Client(base_url=f"{root}{token}/", timeout=PATIENCE_S, trust_env=False, verify=False)
-
-
-def view_of(http):
-    while (view := http.get("api/page").raise_for_status().json())["waiting"]:
-        time.sleep(0.02)
-    return view
 
 
 class Reviewer:

@@ -7,7 +7,8 @@ from random import Random
 
 from tests.samples import TAGS, draw, open_pictures, write_tags
 from tests.store.processes import Process
-from tests.store.reviewer import Account, Item, Reviewer, connect, name_of
+from tests.store.reviewer import Account, Item, Reviewer, name_of
+from tests.web.driving import connect
 
 PAGE_SIZE = 6
 

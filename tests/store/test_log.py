@@ -68,3 +68,13 @@ def test_a_full_disk_refuses_the_page_loses_nothing_and_takes_it_later(sample):
         review.submit(page, change)
     with sample.open() as project:
         assert project.tags() == sample.truth | change
+
+
+def test_a_damaged_action_is_named_and_nothing_is_changed(tmp_path):
+    log = Log(tmp_path)
+    with log.writing():
+        log.append(Action("page", "ana"))
+    log.path.write_bytes(damaged := log.path.read_bytes().replace(b'"decisions":', b'"decisions"!'))
+    with pytest.raises(RelookError, match=r"damaged\. Restore it from a backup"):
+        Log(tmp_path).since(0)
+    assert log.path.read_bytes() == damaged
