@@ -9,7 +9,7 @@ import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.common import DATA, print_table, timed
-from benchmarks.page_servers import serving, synthetic
+from benchmarks.page_servers import Synthetic, serving
 from tests.web.browser import launch
 from tests.web.driving import open_review
 
@@ -21,8 +21,9 @@ NEW_PAGE = "$('#cards').dataset.page !== before && all('.picture img').every(ima
 STOPWATCH = """async () => {
   const $ = (selector) => document.querySelector(selector);
   const all = (selector) => [...document.querySelectorAll(selector)];
-  const key = (key) => document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true, cancelable: true}));
-  const type = (text) => Object.assign(document.activeElement, {value: text}).dispatchEvent(new Event("input"));
+  const send = (event) => document.activeElement.dispatchEvent(event);
+  const key = (key) => send(new KeyboardEvent("keydown", {key, bubbles: true, cancelable: true}));
+  const type = (text) => ((document.activeElement.value = text), send(new Event("input")));
   const [before, start] = [$("#cards").dataset.page, performance.now()];
   ACT;
   do await new Promise(requestAnimationFrame); while (!(DONE));
@@ -85,7 +86,7 @@ def command_for(name: str, scratch: Path) -> list[object]:
     if name == "demo":
         return ["demo"]
     if name == "large":
-        return ["review", *synthetic(scratch, 100_000, 1000)[0]]
+        return Synthetic(100_000, 1000).command(scratch)
     return ["review", DATA / name / "tags.csv", "--project", scratch]
 
 
