@@ -1,5 +1,7 @@
 """Steps that a reviewer takes on the page."""
 
+import time
+
 import httpx
 from playwright.sync_api import expect
 
@@ -40,18 +42,30 @@ class Visitor:
     """A reviewer without a browser, who makes the page's own requests."""
 
     def __init__(self, server, reviewer=None):
-        self._address = lambda path: server.at(path, reviewer)
+        self._link = server.at("", reviewer)
 
     def request(self, path, **body):
-        # Plain HTTP on loopback: loading certificates would only cost time.
-        method = "POST" if body else "GET"
-        return httpx.request(method, self._address(path), trust_env=False, verify=False, timeout=60, **body)
+        with connect(self._link) as http:
+            return http.request("POST" if body else "GET", path, **body)
 
     def get(self, path):
         return self.request(path).raise_for_status().json()
 
     def post(self, path, **fields):
         return self.request(path, json=fields).raise_for_status().json()
+
+
+def connect(link):
+    root, token = link.split("?token=")
+    # Plain HTTP on loopback: loading certificates would only cost time.
+    return httpx.Client(base_url=f"{root}{token}/", timeout=120, trust_env=False, verify=False)
+
+
+def view_of(http):
+    """The current page, once there are features to draw it from."""
+    while (view := http.get("api/page").raise_for_status().json())["waiting"]:
+        time.sleep(0.02)
+    return view
 
 
 def cards_of(view):

@@ -1,7 +1,9 @@
 """Marking and saving cards, in a real browser."""
 
 import csv
+import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -98,6 +100,59 @@ def test_one_action_accepts_a_groups_suggestions_and_one_undoes_it(review):
     expect(group.locator(".answer")).to_have_text([f"→ {tag}" for tag in suggested])
     press(review, "u")
     expect(review.locator(".changed")).to_have_count(0)
+
+
+def test_one_key_accepts_the_whole_pages_suggestions_and_no_unlikely_one(review, project, photos):
+    press(review, "Shift+A")
+    save(review)
+    assert changed(project, photos) == {file: [photos.truth[file]] for file in photos.wrong}
+
+
+def test_cards_are_stepped_through_and_answered_while_zoomed(review):
+    first, second, *_ = shown_files(review)
+    card(review, first).hover()
+    press(review, "z", "ArrowRight")
+    expect(review.get_by_role("dialog")).to_have_accessible_name(second)
+    press(review, "s")
+    expect(review.locator("dialog")).to_have_count(0)
+    expect(review.locator(".skipped")).to_have_attribute("data-file", second)
+
+
+def test_a_cards_menu_shows_typical_images_of_the_highlighted_tag(review, project, photos):
+    card(review, photos.wrong[0]).locator(".picture").click()
+    for tag in ("green", "blue"):
+        review.get_by_role("combobox").fill(tag)
+        expect(review.locator(".typical")).to_have_text(f"Typical {tag}")
+        ids = review.locator(".typical img").evaluate_all("all => all.map(i => +i.src.split('/').at(-1))")
+        assert [photos.truth[project.collection.files[id]] for id in ids] == [tag] * 3
+
+
+def test_a_double_click_saves_one_page(review, project):
+    turn(review, review.locator("#save").click)
+    review.locator("#save").dispatch_event("click", {"detail": 2})
+    expect(review.locator("#cards")).to_have_attribute("aria-busy", "false")
+    assert len(project.history()) == 24
+
+
+def test_a_second_tag_outlasts_a_fix_where_all_other_images_have_one(project, photos, served, page):
+    file = photos.wrong[0]
+    project.revise(file, [photos.given[file], "square"])
+    open_review(page, served(review_app(project, tag=photos.given[file], page_size=40)).url)
+    card(page, file).locator(".picture").click()
+    press(page, *photos.truth[file], "Enter")
+    save(page)
+    assert project.tags()[file] == ["square", photos.truth[file]]
+
+
+def test_near_duplicates_whose_tags_disagree_point_to_each_other(photos, served, page):
+    vectors = np.load(photos.features)
+    vectors[4] = vectors[3]
+    with relook.open(photos.tags_file, features=vectors) as project:
+        open_review(page, served(review_app(project)).url)
+        one, other = card(page, "images/3.png"), card(page, "images/4.png")
+        expect(other.locator(".duplicate")).to_have_text(one.locator(".duplicate").inner_text())
+        one.hover()
+        expect(page.locator(".twin")).to_have_attribute("data-file", "images/4.png")
 
 
 def test_with_several_tags_an_answer_changes_only_the_tag_asked_about(photos, served, page):
@@ -197,9 +252,7 @@ def test_controls_have_names_and_text_has_contrast(new_page, url, photos, scheme
 
 
 def luminance(page, token):
-    channels = page.evaluate(
-        "token => (document.head.style.color = `var(--${token})`, getComputedStyle(document.head).color.match(/\\d+/g))",
-        token,
-    )
+    page.evaluate("token => document.head.style.color = `var(--${token})`", token)
+    channels = re.findall(r"\d+", page.evaluate("getComputedStyle(document.head).color"))
     linear = [((int(channel) / 255 + 0.055) / 1.055) ** 2.4 for channel in channels]
     return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]

@@ -108,8 +108,8 @@ def _group(desk: Desk, group: Group) -> dict[str, Any]:
 
 
 def _card(card: Card) -> dict[str, Any]:
-    fields = ("item", "file", "tag", "problem", "tags", "suggestions", "machine_tagged", "second_look")
-    return {"id": card.index, "probability": float(card.probability)} | {f: getattr(card, f) for f in fields}
+    fields = vars(card) | {"probability": float(card.probability), "box": card.box is not None}
+    return {"id": fields.pop("index"), **fields}
 
 
 def _undone(action: Action) -> dict[str, Any]:

@@ -20,7 +20,7 @@ export const toggleAudit = () => chooseScope({ audit: !state.scope.audit });
 const tool = (name, label, title, onclick) =>
   h("button", { class: "quiet tool", title, "aria-label": label, onclick }, glyph(name), h("span", {}, label));
 
-const audit = tool("audit", "Audit", "Check a random sample, for an exact bound on errors left (Shift+A)", toggleAudit);
+const audit = tool("audit", "Audit", "Check a random sample, for an exact bound on errors left (Shift+R)", toggleAudit);
 const tally = h("span", { id: "tally", class: "muted" });
 const below = h("button", {
   id: "below",
@@ -29,7 +29,13 @@ const below = h("button", {
   hidden: true,
   onclick: () => scroller.scrollBy({ top: 0.8 * scroller.clientHeight, behavior: "smooth" }),
 });
-const saveButton = h("button", { id: "save", class: "primary", disabled: true, onclick: save }, "Save and next", h("kbd", { "aria-hidden": true }, "Enter"));
+const saveButton = h(
+  "button",
+  // The second click of a double click would confirm the next page unread.
+  { id: "save", class: "primary", disabled: true, onclick: (event) => event.detail < 2 && save() },
+  "Save and next",
+  h("kbd", { "aria-hidden": true }, "Enter"),
+);
 
 /** @param {() => void} showKeys */
 export function buildBar(showKeys) {
@@ -57,6 +63,14 @@ function paint() {
   saveButton.disabled = !state.page;
 }
 
+/** Names the card that the keys would act on. A screen reader has that from the card itself. */
+function describe() {
+  const card = state.indicated;
+  const others = card?.tags.filter((tag) => tag !== card.tag) ?? [];
+  fill(document.getElementById("about"), card && [others.length > 0 && h("b", {}, `Also ${others.join(", ")} `), card.item]);
+}
+
+on("indicated", describe);
 on("seen", paint);
 on("mark", paint);
 on("turning", () => scroller.setAttribute("aria-busy", state.turning));

@@ -6,6 +6,7 @@ import { glyph } from "./icons.js";
 import * as marks from "./marks.js";
 import { thumbnail } from "./pictures.js";
 import { on, state } from "./state.js";
+import { setNumber, twinsOf } from "./twins.js";
 import { changeInWords, difference } from "./words.js";
 import { zoom } from "./zoom.js";
 
@@ -39,6 +40,7 @@ export function buildCard(card) {
       "div",
       { class: "badges" },
       card.machine_tagged && h("span", { class: "machine" }, "auto-tagged"),
+      setNumber(card) > 0 && h("span", { class: "duplicate" }, `duplicate ${setNumber(card)}`),
       card.second_look && h("span", {}, "second look"),
     ),
     h(
@@ -90,7 +92,9 @@ function paint(card) {
   fill(card.element.querySelector(".caption"), caption(card));
   const tagged = card.tags.length ? `tagged ${card.tags.join(", ")}` : "untagged";
   const by = card.machine_tagged ? " by Relook" : "";
-  pictureOf(card).setAttribute("aria-label", `${card.item}, ${tagged}${by}. ${answerInWords(card)}`);
+  const [twin] = twinsOf(card);
+  const like = twin ? `, nearly the same as ${twin.item}` : "";
+  pictureOf(card).setAttribute("aria-label", `${card.item}, ${tagged}${by}${like}. ${answerInWords(card)}`);
   pictureOf(card).setAttribute("aria-pressed", Boolean(mark));
 }
 

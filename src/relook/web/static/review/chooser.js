@@ -2,14 +2,16 @@
 
 import { fill, h } from "../base/dom.js";
 import { chip } from "./editing.js";
+import { examplesOf, pictured } from "./examples.js";
 import * as marks from "./marks.js";
 import { fold, search } from "./search.js";
 import { on, oneTag, state, vocabulary } from "./state.js";
 
 /** @typedef {import("./state.js").Card} Card */
-/** @typedef {{label: string, key?: string, other?: boolean, act: (also: boolean) => void}} Option */
+/** @typedef {{label: string, tag?: string, key?: string, other?: boolean, act: (also: boolean) => void}} Option */
 
 const SHOWN = 6;
+const EXAMPLES = 3;
 
 const input = h("input", {
   role: "combobox",
@@ -25,7 +27,8 @@ const input = h("input", {
 });
 const options = h("div", { id: "options", role: "listbox", "aria-label": "Answers" });
 const chips = h("div", { class: "chips" });
-const menu = h("div", { id: "chooser", role: "dialog", "aria-label": "Choose a tag", hidden: true }, input, chips, options);
+const typical = h("div", { class: "typical", "aria-hidden": true });
+const menu = h("div", { id: "chooser", role: "dialog", "aria-label": "Choose a tag", hidden: true }, input, chips, options, typical);
 document.body.append(menu);
 
 /** @type {{card: Card, offered: string[], options: Option[], active: number} | null} */
@@ -46,6 +49,7 @@ export function openChooser(card, offered = offeredFor(card)) {
   const numeric = vocabulary().some((tag) => /^\d/.test(tag));
   input.placeholder = numeric ? "Search (space first for digits)" : "Search or make a tag";
   input.value = "";
+  delete typical.dataset.tag;
   menu.hidden = false;
   card.element.classList.add("choosing");
   list();
@@ -74,6 +78,7 @@ function place(card) {
 /** @param {Card} card @param {string} tag @returns {Option} */
 const tagOption = (card, tag, more = {}) => ({
   label: tag,
+  tag,
   act: (also) => (also ? marks.addTag : marks.setTag)(card, tag),
   ...more,
 });
@@ -82,7 +87,7 @@ const tagOption = (card, tag, more = {}) => ({
 function answers({ card, offered }) {
   const wrong = card.problem === "wrong";
   const others = [
-    wrong && { label: "Just remove the tag", key: "Del", act: () => marks.removeTag(card) },
+    wrong && { label: card.box ? "No tag: remove the box" : "Just remove the tag", key: "Del", act: () => marks.removeTag(card) },
     { label: wrong ? `Keep ${card.tag}` : "No change", act: () => marks.clear(card) },
     { label: "Unsure: skip", act: () => marks.skip(card) },
     { label: "Exclude: junk or duplicate", act: () => marks.exclude(card) },
@@ -134,6 +139,17 @@ function activate(place) {
   open.active = (place + open.options.length) % open.options.length;
   [...options.children].forEach((row, other) => row.setAttribute("aria-selected", other === open.active));
   input.setAttribute("aria-activedescendant", `option-${open.active}`);
+  illustrate(open.options[open.active].tag ?? open.card.tag);
+}
+
+/** Shows what the highlighted tag looks like, since few know every name by sight. @param {string} tag */
+async function illustrate(tag) {
+  if (typical.dataset.tag === tag) return;
+  typical.dataset.tag = tag;
+  fill(typical);
+  const ids = await examplesOf(tag).catch(() => []);
+  if (typical.dataset.tag !== tag) return;
+  fill(typical, h("p", { class: "muted" }, ids.length ? "Typical " : "No examples yet of ", h("b", {}, tag)), pictured(ids.slice(0, EXAMPLES)));
 }
 
 /** @param {number} place @param {boolean} also add the tag beside the others */

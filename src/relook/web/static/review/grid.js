@@ -2,13 +2,14 @@
 
 import { fill, h } from "../base/dom.js";
 import { buildCard, pictureOf } from "./card.js";
+import { examplesButton } from "./examples.js";
 import { glyph } from "./icons.js";
-import { acceptGroup, markOf, suggestedIn } from "./marks.js";
+import { acceptGroup, markOf, replacementFor, suggestedIn } from "./marks.js";
 import { pack } from "./packing.js";
-import { aspectOf, thumbnail } from "./pictures.js";
+import { aspectOf } from "./pictures.js";
 import { cards, emit, on, oneTag, state } from "./state.js";
+import { likeWithLike } from "./twins.js";
 import { question } from "./words.js";
-import { showExamples } from "./zoom.js";
 
 /** @typedef {import("./state.js").Card} Card @typedef {import("./state.js").Group} Group */
 
@@ -19,10 +20,12 @@ const LEAST_WIDTH = 160;
 const PICTURE_HEIGHTS = [108, 320];
 /** Narrower or wider pictures are shown whole, inside a frame of this shape. */
 const ASPECTS = [0.72, 2.4];
+/** The characters that fit under a picture. */
+const ONE_LINE = 22;
 const METRICS = {
   gap: 8,
   groupGap: 10,
-  header: (pictureHeight) => Math.round(Math.min(80, Math.max(50, pictureHeight * 0.34))),
+  header: (pictureHeight) => Math.round(Math.min(96, Math.max(50, pictureHeight * 0.38))),
 };
 
 /** @type {HTMLElement[]} one for each of the page's groups */
@@ -51,14 +54,8 @@ function labelAccept(group, section) {
 
 /** @param {Group} group @param {number} place */
 function buildGroup(group, place) {
+  group.cards = likeWithLike(group.cards);
   group.cards.forEach(buildCard);
-  const typical = `Typical examples of ${group.tag}`;
-  const examples = h(
-    "button",
-    { class: "examples", tabindex: -1, title: `${typical} (E)`, "aria-label": typical, onclick: () => showExamples(group) },
-    h("small", {}, "like"),
-    group.examples.map((id) => thumbnail(id, { onerror: (event) => event.target.remove() })),
-  );
   const section = h(
     "section",
     { class: `group ${group.problem}`, role: "group", "aria-labelledby": `question-${place}` },
@@ -66,7 +63,7 @@ function buildGroup(group, place) {
       "header",
       {},
       h("h2", { id: `question-${place}`, title: group.tag }, question(group), " ", h("span", {}, h("b", {}, group.tag), "?")),
-      group.examples.length > 0 && examples,
+      group.examples.length > 0 && examplesButton(group),
       h("button", { class: "accept quiet", tabindex: -1, onclick: () => acceptGroup(group) }),
     ),
     h("div", { class: "pictures" }, group.cards.map((card) => card.element)),
@@ -81,19 +78,25 @@ function questionWidth({ tag, cards }) {
   return Math.round(tagWidth) + (cards.length > 1 ? 140 : 64);
 }
 
+/** Room for a suggestion under each picture, on two lines where names are long. */
+function captionHeight() {
+  if (!oneTag()) return 0;
+  return cards().some((card) => replacementFor(card)?.length > ONE_LINE) ? 32 : 18;
+}
+
 function arrange() {
   if (!state.page) return;
   const { groups } = state.page;
   const shape = (card) => Math.min(ASPECTS[1], Math.max(ASPECTS[0], aspectOf(card.id) ?? 4 / 3));
   const aspects = groups.map((group) => group.cards.map(shape));
-  const metrics = { ...METRICS, caption: oneTag() ? 18 : 0, questionWidths: groups.map(questionWidth) };
+  const metrics = { ...METRICS, caption: captionHeight(), questionWidths: groups.map(questionWidth) };
   // A scroll bar, if one is needed, takes the right margin.
   const width = Math.max(LEAST_WIDTH, scroller.offsetWidth - 2 * MARGIN);
   const range = wantedHeight ? [wantedHeight, wantedHeight] : PICTURE_HEIGHTS;
   const packing = pack(aspects, { width, height: scroller.clientHeight - 2 * MARGIN }, range, metrics);
   pictureHeight = packing.pictureHeight;
 
-  const board = h("div", { class: metrics.caption ? "board captioned" : "board" });
+  const board = h("div", { class: "board", "data-caption": metrics.caption || null });
   const { gap, caption, header } = metrics;
   setPixels(board, { width, height: packing.height, margin: MARGIN, "--gap": gap, "--caption": caption, "--header": header(pictureHeight) });
   const focused = document.activeElement;

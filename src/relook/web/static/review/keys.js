@@ -6,13 +6,14 @@ import { press } from "./card.js";
 import { closeChooser, isChoosing, offeredFor, openChooser } from "./chooser.js";
 import { focusCard, moveAcross, moveAlong } from "./cursor.js";
 import { downloadReport, downloadTags } from "./downloading.js";
+import { showExamples } from "./examples.js";
 import { resizePictures, scroller } from "./grid.js";
 import { openHistory } from "./history.js";
 import * as marks from "./marks.js";
 import { groupOf, state } from "./state.js";
 import { focusTags } from "./tags.js";
 import { save, undo } from "./turning.js";
-import { showExamples, zoom } from "./zoom.js";
+import { zoom } from "./zoom.js";
 
 /**
  * @typedef {object} Binding
@@ -66,10 +67,11 @@ export const BINDINGS = {
   ],
   "The review": [
     { keys: ["Enter"], label: "Save, and show the next page", down: save },
+    { keys: ["Shift+a"], shown: ["Shift+A"], label: "Accept the whole page’s suggestions", down: marks.acceptPage },
     { keys: ["u", "Ctrl+z"], shown: ["U", "Ctrl+Z"], label: "Undo", down: undo },
     { keys: ["h"], label: "History", down: openHistory },
     { keys: ["f"], label: "Find a tag to review", down: goToTags },
-    { keys: ["Shift+a"], shown: ["Shift+A"], label: "Start or leave an audit", down: toggleAudit },
+    { keys: ["Shift+r"], shown: ["Shift+R"], label: "Start or leave an audit", down: toggleAudit },
     { keys: ["d"], label: "Download the corrected tags", down: downloadTags },
     { keys: ["r"], label: "Download a report", down: downloadReport },
     { keys: ["+", "=", "-", "0"], shown: [..."+−0"], label: "Larger, smaller or fitted pictures", down: (key) => resizePictures({ "-": 0.8, 0: 0 }[key] ?? 1.25) },
@@ -109,10 +111,25 @@ function release(code) {
   held.delete(code);
 }
 
+/** @param {Binding[]} bindings @param {KeyboardEvent} event */
+const bound = (bindings, event) => bindings.find(({ keys }) => keys.includes(nameOf(event)));
+
+/** An answer closes a card's zoom, and an arrow zooms the next card. At actual size the arrows scroll. */
+function pressedInZoom(event, dialog) {
+  const binding = bound(Object.values(BINDINGS)[0], event);
+  const moving = binding?.down === move;
+  if (!binding || [" ", "z"].includes(nameOf(event)) || (moving && dialog.querySelector(".actual"))) return;
+  event.preventDefault();
+  dialog.close();
+  binding.down(event.key);
+  if (moving) zoom(state.indicated);
+}
+
 document.addEventListener("keydown", (event) => {
-  if (event.defaultPrevented || event.isComposing || isTaken(event)) return;
-  if (event.altKey && /^Arrow/.test(event.key)) return;
-  const binding = Object.values(BINDINGS).flat().find(({ keys }) => keys.includes(nameOf(event)));
+  if (event.defaultPrevented || event.isComposing || (event.altKey && /^Arrow/.test(event.key))) return;
+  const zoomed = event.target.closest("dialog.of-card");
+  if (zoomed) return pressedInZoom(event, zoomed);
+  const binding = !isTaken(event) && bound(Object.values(BINDINGS).flat(), event);
   if (!binding) return;
   event.preventDefault();
   if (event.repeat && !binding.repeats) return;

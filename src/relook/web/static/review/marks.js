@@ -3,6 +3,7 @@
 import { cards, emit, oneTag, state } from "./state.js";
 
 /** @typedef {import("./state.js").Card} Card @typedef {import("./state.js").Mark} Mark */
+/** @typedef {import("./state.js").Group} Group */
 
 /** A card that is less likely than this to be wrong gets suggestions only on request. */
 const WORTH_SUGGESTING = 0.1;
@@ -41,7 +42,8 @@ function step(changes) {
 
 /** @param {Card} card @param {string} tag @returns {Mark} */
 function choosing(card, tag) {
-  if (oneTag()) return { tags: [tag] };
+  // An item that was given a second tag keeps it, even where all others have one.
+  if (oneTag() && card.tags.length < 2) return { tags: [tag] };
   const others = without(tagsOf(card), markOf(card)?.chosen, card.problem === "wrong" ? card.tag : null);
   return others.includes(tag) ? { tags: others } : { tags: [...others, tag], chosen: tag };
 }
@@ -55,7 +57,7 @@ const flagging = (card) => ({
 export const replacementFor = (card) =>
   oneTag() && card.problem === "wrong" && card.probability >= WORTH_SUGGESTING ? card.suggestions[0] : undefined;
 
-/** The unmarked cards that accepting their group would change. @param {import("./state.js").Group} group */
+/** The unmarked cards that accepting their group would change. @param {Group} group */
 export const suggestedIn = (group) =>
   group.cards.filter((card) => !markOf(card) && (!oneTag() || card.problem === "missing" || replacementFor(card)));
 
@@ -72,11 +74,18 @@ export function addTag(card, tag) {
   step([[card, { tags: state.project.one_tag_only ? [tag] : [...without(tagsOf(card), tag), tag] }]]);
 }
 
-/** Takes the suggestion on each unmarked card, or clears the group if none is left to take. */
-export function acceptGroup(group) {
+/** Takes the suggestion on the `open` cards, or clears `all` if none is open. @param {Card[]} open @param {Card[]} all */
+function accept(open, all) {
   const suggested = (card) => (replacementFor(card) ? choosing(card, replacementFor(card)) : flagging(card));
-  const open = suggestedIn(group);
-  step(open.length ? open.map((card) => [card, suggested(card)]) : group.cards.map((card) => [card, undefined]));
+  step(open.length ? open.map((card) => [card, suggested(card)]) : all.map((card) => [card, undefined]));
+}
+
+/** @param {Group} group */
+export const acceptGroup = (group) => accept(suggestedIn(group), group.cards);
+
+export function acceptPage() {
+  const likely = (card) => card.probability >= WORTH_SUGGESTING;
+  accept(state.page?.groups.flatMap(suggestedIn).filter(likely) ?? [], cards());
 }
 
 /** Takes back the last step on this page. @returns {boolean} whether there was one */

@@ -15,6 +15,15 @@ function looksSaved({ looks_at_random: atRandom, cards_seen: seen }) {
   return h("p", { id: "saved", class: "muted", title }, h("b", {}, `About ${count(atRandom - seen, "look")} saved`), " over a random order");
 }
 
+/** Less than this share of the errors is left, by the estimate, when an audit is suggested. */
+const NEARLY_DONE = 0.05;
+
+function advice({ errors_left: left, errors_fixed: fixed, cards_seen: seen, audit }) {
+  if (audit) return h("p", { id: "bound" }, audit);
+  const few = seen > 0 && left && left.estimate < Math.max(1, NEARLY_DONE * (fixed + left.estimate));
+  return few && h("p", { id: "advice" }, "Few errors seem to be left. You can stop here, or make sure with an audit.");
+}
+
 on("status", () => {
   const { status } = state;
   const { errors_left: left, errors_fixed: fixed, looks_at_random: atRandom } = status;
@@ -24,11 +33,11 @@ on("status", () => {
       "div",
       { class: "figures" },
       figure("fixed", number(fixed), "fixed", `in ${count(status.cards_seen, "card")}`),
-      left && figure("left", `≈${number(left.estimate)}`, "left", `90%: ${number(left.low)}–${number(left.high)}`),
+      left && figure("left", `≈${number(left.estimate)}`, "left", `90% sure: ${number(left.low)}–${number(left.high)}`),
     ),
     status.cards_seen > 0 && chart(status.curve, atRandom ? fixed / atRandom : null),
     looksSaved(status),
-    status.audit && h("p", { id: "bound" }, status.audit),
+    advice(status),
     status.machine_tagged > 0 &&
       h("p", { id: "unconfirmed", class: "muted" }, `${count(status.machine_tagged, "image")} tagged by Relook, not yet confirmed`),
   );

@@ -5,11 +5,13 @@
  * @property {number} id the item's place in the collection
  * @property {string} item
  * @property {string} file
+ * @property {boolean} box the item is one box in that file
  * @property {string} tag the tag asked about
  * @property {"wrong" | "missing"} problem
  * @property {string[]} tags the item's saved tags
  * @property {string[]} suggestions
  * @property {number} probability
+ * @property {number | null} bundle near-duplicates share it
  * @property {boolean} machine_tagged
  * @property {boolean} second_look it was stared at and passed before
  * @property {HTMLElement} element
@@ -45,7 +47,7 @@ export const state = {
 
 const events = new EventTarget();
 
-/** @typedef {"page" | "mark" | "saved" | "seen" | "status" | "turning"} EventName */
+/** @typedef {"page" | "indicated" | "mark" | "saved" | "seen" | "status" | "turning"} EventName */
 
 /** @param {EventName} name @param {(detail: any) => void} listener */
 export const on = (name, listener) => events.addEventListener(name, (event) => listener(event.detail));

@@ -1,7 +1,6 @@
-/** Larger views: one image at full size, and a tag's typical examples. */
+/** One image at full size. */
 
-import { post } from "../base/api.js";
-import { fill, h, openDialog, toast } from "../base/dom.js";
+import { h, openDialog } from "../base/dom.js";
 import { thumbnail, thumbnailUrl } from "./pictures.js";
 
 /** @param {number} id @param {string} name @param {string} [detail] @returns {HTMLDialogElement} */
@@ -21,23 +20,11 @@ function openImage(id, name, detail = "") {
 export function zoom(card) {
   const tagged = card.tags.length ? `Tagged ${card.tags.join(", ")}${card.machine_tagged ? " by Relook" : ""}.` : "Untagged.";
   const chance = `${Math.round(100 * card.probability)}% likely that ${card.tag} is ${card.problem}.`;
-  openImage(card.id, card.item, `${tagged} ${chance}`);
+  // The focus returns here when the dialog closes, and the keys then act on this card.
+  card.element.querySelector(".picture").focus({ preventScroll: true });
+  openImage(card.id, card.item, `${tagged} ${chance} The arrows go to other cards, and a card’s keys answer.`).classList.add("of-card");
 }
 
 /** A thumbnail that opens its image. @param {number} id @param {string} name */
 export const zoomable = (id, name) =>
   h("button", { class: "zoomable", "aria-label": `Zoom: ${name}`, onclick: () => openImage(id, name) }, thumbnail(id, { loading: "lazy" }));
-
-/** @param {import("./state.js").Group} group */
-export async function showExamples({ tag }) {
-  const gallery = h("div", { class: "gallery" });
-  const dialog = openDialog(`Typical examples of ${tag}`, gallery);
-  dialog.classList.add("wide");
-  dialog.addEventListener("keydown", ({ key }) => key.toLowerCase() === "e" && dialog.close());
-  try {
-    const ids = await post("api/examples", { tag });
-    fill(gallery, ids.length ? ids.map((id) => zoomable(id, `An example of ${tag}`)) : "There are none yet.");
-  } catch (error) {
-    toast(error.message, { bad: true });
-  }
-}
