@@ -127,18 +127,20 @@ def test_an_unreadable_image_is_listed_and_is_not_confirmed(show, page, photos):
     assert project.tags()[file] == [photos.given[file]]
 
 
-def test_review_of_untagged_images_marks_the_machines_tags_until_they_are_confirmed(photos, served, page):
+def test_a_vocabulary_tags_the_untagged_and_they_stay_marked_until_confirmed(photos, command, page, tmp_path):
     write_tags(photos.tags_file, {file: tag * (n < 80) for n, (file, tag) in enumerate(photos.truth.items())})
-    with relook.open(photos.tags_file, features=photos.features) as project:
-        project.tag(keep=True)
-        open_review(page, served(review_app(project)).url)
-        expect(page.locator("#unconfirmed")).to_contain_text("10 images")
-        badged = []
-        while shown_files(page):
-            badged += page.locator(".card:has(.machine)").evaluate_all("all => all.map(c => c.dataset.file)")
-            save(page)
-        assert sorted(badged) == [f"images/{number}.png" for number in range(80, 90)]
-        expect(page.locator("#unconfirmed")).to_have_count(0)
+    (vocabulary := tmp_path / "tags.txt").write_text("red\ngreen\nblue\n")
+    started = command("review", photos.tags_file, "--features", photos.features, "--vocabulary", vocabulary)
+    open_review(page, started.url)
+    expect(page.locator("#unconfirmed")).to_contain_text("10 images")
+    badged = {}
+    while shown_files(page):
+        marked = page.locator(".card:has(.machine)")
+        badged |= marked.evaluate_all("all => all.map(card => [card.dataset.file, card.dataset.tag])")
+        save(page)
+    assert badged == dict(list(photos.truth.items())[80:])
+    expect(page.locator("#unconfirmed")).to_have_count(0)
+    expect(page.locator("#advice")).to_contain_text("You can stop here")
 
 
 def write_coco(folder):
@@ -221,10 +223,10 @@ def test_the_page_opens_while_features_are_computed_and_shows_their_progress(
     go_on = threading.Event()
     first_pass = Indexer.first_pass
 
-    def held_back(self, progress, stop):
+    def held_back(self, progress):
         progress("Looking at images", 30, 90)
         go_on.wait(60)
-        first_pass(self, progress, stop)
+        first_pass(self, progress)
 
     monkeypatch.setattr(Indexer, "first_pass", held_back)
     with relook.open(photos.tags_file, encoder="pixels", text_encoder=None) as project:

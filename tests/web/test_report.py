@@ -1,7 +1,9 @@
 """The report, opened from a file as a colleague would."""
 
+import pytest
 from playwright.sync_api import expect
 
+from relook import RelookError
 from relook.web.overview import thinned
 from relook.web.report import write_report
 
@@ -37,6 +39,13 @@ def test_the_report_is_self_contained_and_tells_what_changed_and_what_is_left(
 def test_a_report_can_be_written_before_any_decision(project, tmp_path):
     write_report(project, tmp_path / "report.html")
     assert "Nothing yet." in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_report_never_replaces_a_file_that_is_no_web_page(project, photos):
+    before = photos.tags_file.read_bytes()
+    with pytest.raises(RelookError, match=r"must end in \.html"):
+        write_report(project, photos.tags_file)
+    assert photos.tags_file.read_bytes() == before
 
 
 def test_a_long_curve_is_thinned_but_keeps_its_ends():

@@ -1,5 +1,7 @@
+import sys
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -46,7 +48,7 @@ def review(
     """Review tags in the browser, likeliest mistakes first."""
     reviewers = _names(reviewer or [])
     with source.open() as project:
-        _get_ready(project, ranker, several)
+        _get_ready(project, ranker, source.vocabulary, several)
         # Only now, so that features are computed while the server's libraries load.
         from relook.web.review_app import review_app
         from relook.web.voice import VoiceOptions, add_voice
@@ -90,21 +92,30 @@ def _names(given: Sequence[str]) -> list[str]:
     return names
 
 
-def _get_ready(project: "Project", ranker: str, several: bool | None) -> None:
+def _get_ready(project: "Project", ranker: str, vocabulary: Path | None, several: bool | None) -> None:
     """Do what must come before the first page, and start on the rest."""
+    from relook.loading.text import read_vocabulary
+
+    if not project.vocabulary:
+        raise RelookError("No image has a tag. Pass --vocabulary with a file of tags, one a line.")
+    tags, tagged = project.collection.tags, {}
     with progress_bars() as progress:
-        if not any(project.collection.tags):
-            if not project.vocabulary:
-                raise RelookError("No image has a tag. Pass --vocabulary with a file of tags, one a line.")
-            project.tag(several=several, keep=True, progress=progress)
+        if not any(tags) or (vocabulary and not all(tags)):
+            names = read_vocabulary(vocabulary) if vocabulary else None
+            tagged = project.tag(names, several, keep=True, progress=progress)
         if ranker != "default":
             project.prepare(ranker, progress)
+    if count := sum(map(bool, tagged.values())):
+        say(f"Tagged {count:,} that had no tag. Such tags are marked as the machine's until confirmed.")
     # PicSOM promises to need no download.
     if ranker != "picsom":
         project.index_in_background()
 
 
 def _follow_indexing(project: "Project") -> None:
+    if sys.stderr.isatty():
+        kept = f"Decisions are kept in {project.folder}." if project.folder else "Decisions are not kept."
+        say(f"{kept} Ctrl-C stops Relook.")
     with progress_bars() as progress:
         while (state := project.indexing).running:
             if state.total:

@@ -1,5 +1,6 @@
 """The built-in collection: real handwritten digits, tagged by a classifier that has seen too few."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,10 +46,12 @@ def write_digits(folder: Path, count: int | None = None) -> dict[str, list[str]]
     pixels, digits = load_digits(return_X_y=True)
     guesses = _guess(pixels, digits)
     files = [f"images/{index:04d}.jpg" for index in range(len(digits))][:count]
-    (folder / "images").mkdir(parents=True, exist_ok=True)
-    for file, digit in zip(files, pixels, strict=False):
-        if not _is_whole(folder / file):
-            _draw(digit.reshape(8, 8)).save(folder / file, quality=90)
+    paths, receipt = [folder / file for file in files], folder / ".drawn"
+    if _read(receipt) != _digest(paths):
+        (folder / "images").mkdir(parents=True, exist_ok=True)
+        for path, digit in zip(paths, pixels, strict=False):
+            _draw(digit.reshape(8, 8)).save(path, quality=90)
+        receipt.write_bytes(_digest(paths))
     for name, numbers in (("tags.csv", guesses), ("truth.csv", digits)):
         write_csv(folder / name, ["file", "tags"], zip(files, (WORDS[n] for n in numbers), strict=False))
     return {file: [WORDS[digit]] for file, digit in zip(files, digits, strict=False)}
@@ -73,6 +76,10 @@ def _draw(digit: FloatArray) -> Image.Image:
     return smooth.convert("RGB")
 
 
-def _is_whole(path: Path) -> bool:
-    """A JPEG that was cut short lacks its closing marker."""
-    return path.is_file() and path.read_bytes().endswith(b"\xff\xd9")
+def _read(path: Path) -> bytes:
+    return path.read_bytes() if path.is_file() else b""
+
+
+def _digest(paths: list[Path]) -> bytes:
+    """Shows whether the pictures that an earlier run drew are still whole."""
+    return hashlib.sha256(b"".join(map(_read, paths))).digest()

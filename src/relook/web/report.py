@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from relook.core.errors import UnreadableImageError
+from relook.core.errors import RelookError, UnreadableImageError
 from relook.images.thumbnails import thumbnail
 from relook.loading.files import replacing
 from relook.review.project import Project
@@ -21,6 +21,9 @@ ROWS = 2000
 
 def write_report(project: Project, path: Path) -> None:
     """The page has no script and loads nothing. It holds small copies of the changed images."""
+    # A slip such as `--report tags.csv` must not replace that file.
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise RelookError(f"The report is a web page, so its name must end in .html. {path} was not written.")
     content = render_report(project)
     with replacing(path) as scratch:
         scratch.write_bytes(content)
