@@ -1,4 +1,3 @@
-import threading
 from dataclasses import replace
 
 import numpy as np
@@ -68,21 +67,16 @@ def test_moved_files_keep_their_vectors_and_only_a_changed_one_is_encoded(tmp_pa
     np.testing.assert_array_equal(after, before[[0, 1, 2, 5, *range(4, 40)]])
 
 
-@pytest.mark.parametrize("how", ["ctrl-c", "stop"])
-def test_an_interrupted_pass_goes_on_where_it_was(tmp_path, monkeypatch, how):
-    collection, stop = digits(tmp_path, 200), threading.Event()
+def test_an_interrupted_pass_goes_on_where_it_was(tmp_path, monkeypatch):
+    collection = digits(tmp_path, 200)
 
     def interrupt(step, done, total):
-        if done and how == "ctrl-c":
-            raise KeyboardInterrupt
         if done:
-            stop.set()
+            raise KeyboardInterrupt
 
     first = Indexer(collection, PIXELS)
-    try:
-        first.first_pass(interrupt, stop)
-    except KeyboardInterrupt:
-        assert how == "ctrl-c"
+    with pytest.raises(KeyboardInterrupt):
+        first.first_pass(interrupt)
     assert 0 < first.first_done < 200 and first.evidence([]).looks.ready.sum() == first.first_done
 
     decoded, reports = watch(monkeypatch, work, "decode_boxes"), []

@@ -17,4 +17,4 @@ def test_among_a_thousand_tags_the_first_images_have_others_to_be_compared_with(
 
 def test_slower_cpus_ration_second_opinions_only_above_two_thousand(monkeypatch):
     monkeypatch.setattr(plan, "_has_vnni", lambda: False)
-    assert [plan.second_opinions(items) for items in (0, 2000, 10_000)] == [0, 2000, 6000]
+    assert [plan.second_opinions(items, "cpu") for items in (0, 2000, 10_000)] == [0, 2000, 6000]

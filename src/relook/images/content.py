@@ -44,6 +44,9 @@ def _keys(names: list[bytes], read: bool) -> list[str | None]:
     fresh: list[tuple[bytes, bytes]] = []
     keys: list[str | None] = []
     for name in names:
+        if not read and name not in known:
+            keys.append(None)
+            continue
         try:
             status = os.stat(name)  # noqa: PTH116
             # Copying tools put the old modification time back. They cannot do that to the time of change.

@@ -20,7 +20,7 @@ from relook.images.settings import IndexSettings
 class Indexer:
     """Making one touches no file. A pass may run in one thread while others ask for `evidence`.
 
-    Each pass returns once it is done or `stop` is set, and can be taken up again, also by another process.
+    An exception from `progress` stops a pass. It can be taken up again, also by another process.
     """
 
     def __init__(self, collection: Collection, settings: IndexSettings) -> None:
@@ -48,31 +48,27 @@ class Indexer:
                     each.recall(keys)
                 self._loaded = True
 
-    def first_pass(self, progress: Progress = silent, stop: threading.Event | None = None) -> None:
+    def first_pass(self, progress: Progress = silent) -> None:
         self.load()
         if not self.first_complete:
-            self._first.run(plan.spread_over_tags(self._sources.collection.tags), progress, stop)
+            self._first.run(plan.spread_over_tags(self._sources.collection.tags), progress)
 
-    def second_pass(
-        self,
-        items: Sequence[int] | IntArray,
-        progress: Progress = silent,
-        stop: threading.Event | None = None,
-    ) -> None:
+    def second_pass(self, items: Sequence[int] | IntArray, progress: Progress = silent) -> None:
         """Get the image-text model's view of some items, in the order given."""
         if self._second:
             self.load()
-            self._second.run(np.asarray(items, int), progress, stop)
+            self._second.run(np.asarray(items, int), progress)
 
-    def describe(self, progress: Progress = silent, stop: threading.Event | None = None) -> None:
+    def describe(self, progress: Progress = silent) -> None:
         """Compute PicSOM's descriptors."""
-        self._picsom.run(np.arange(self._items), progress, stop)
+        self._picsom.run(np.arange(self._items), progress)
 
-    def name_tags(self, vocabulary: Sequence[str]) -> None:
+    def name_tags(self, vocabulary: Sequence[str], progress: Progress = silent) -> None:
         """Have the image-text model read the tags' names."""
         with self._naming:
             if self._second and (new := [tag for tag in vocabulary if tag not in self._names]):
-                self._names = self._names | name_vectors(self._second.choice.open_pretrained(), new)
+                encoder = self._second.choice.open_pretrained(progress)
+                self._names = self._names | name_vectors(encoder, new, progress)
 
     def evidence(self, vocabulary: Sequence[str]) -> Evidence:
         """All that is known so far. A tag that `name_tags` has not seen gets a name of zeros.
@@ -113,9 +109,13 @@ class Indexer:
         return not self._first.waiting().any()
 
     @property
-    def second_budget(self) -> int:
-        """How many items in all may have a second opinion."""
-        return plan.second_opinions(self._items) if self._second else 0
+    def second_wanted(self) -> int:
+        """How many more items may have a second opinion."""
+        if self._second is None:
+            return 0
+        readable = self._items - len(self._sources.unreadable)
+        affordable = plan.second_opinions(readable, self._second.choice.device)
+        return max(0, affordable - self.second_done)
 
     @property
     def revision(self) -> int:

@@ -7,10 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from relook.core.arrays import FloatArray
+from relook.core.progress import Progress
 from relook.images.cache import Cache
 from relook.images.encoders.pretrained import PretrainedEncoder
 
 LONGEST_NAME = 500
+STEP = "Reading the tags' names"
 
 
 def readable(tag: str) -> str:
@@ -29,14 +31,18 @@ def caption(tag: str) -> str:
     return f"a photo of {'an' if name.startswith(tuple('aeiou')) else 'a'} {name}."
 
 
-def name_vectors(encoder: PretrainedEncoder, tags: Sequence[str]) -> dict[str, FloatArray]:
+def name_vectors(
+    encoder: PretrainedEncoder, tags: Sequence[str], progress: Progress
+) -> dict[str, FloatArray]:
     """Each tag's vector, at unit length. The text model is loaded only for captions that are not cached."""
     cache = Cache("features", f"{encoder.checkpoint.digest}-names")
     captions = {tag: caption(tag).encode() for tag in tags}
     known = dict(cache.get(list(captions.values())))
     if new := sorted(set(captions.values()) - set(known)):
+        progress(STEP, 0, len(new))
         vectors = encoder.encode_texts([text.decode() for text in new])
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        known |= {text: vector.astype("<f4").tobytes() for text, vector in zip(new, vectors, strict=True)}
-        cache.put((text, known[text]) for text in new)
+        for done, (text, vector) in enumerate(zip(new, vectors, strict=True), 1):
+            known[text] = (vector / np.linalg.norm(vector)).astype("<f4").tobytes()
+            cache.put([(text, known[text])])
+            progress(STEP, done, len(new))
     return {tag: np.frombuffer(known[text], "<f4") for tag, text in captions.items()}

@@ -2,7 +2,6 @@
 
 import os
 import struct
-import threading
 import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
@@ -35,10 +34,10 @@ class Sources:
     def paths(self) -> list[str]:
         # Strings, since making 100,000 Paths takes longer than asking the disk about them.
         root, elsewhere = str(self.collection.root.absolute()), self.collection.elsewhere
-        return [
-            str(elsewhere[file].absolute()) if file in elsewhere else os.path.join(root, file)  # noqa: PTH118
-            for file in self.collection.files
-        ]
+        files = self.collection.files
+        # Each look-up may ask the disk, and boxes repeat their file.
+        moved = {file: str(path.absolute()) for file in dict.fromkeys(files) if (path := elsewhere.get(file))}
+        return [moved.get(file) or os.path.join(root, file) for file in files]  # noqa: PTH118
 
     def keys(self, items: Sequence[int], read: bool) -> dict[int, bytes]:
         """What items' vectors are cached under: their file's content, and their box."""
@@ -76,19 +75,18 @@ class Pass:
             with suppress(RelookError):  # `run` will say what is wrong, if this model is ever needed.
                 self.features.recall(self.choice.open().version, keys)
 
-    def run(self, order: IntArray, progress: Progress, stop: threading.Event | None) -> None:
+    def run(self, order: IntArray, progress: Progress) -> None:
         """Encode items in the order given. However it ends, what was finished is in the cache."""
-        stop = stop or threading.Event()
         todo = order[self.waiting()[order]].tolist()
-        if not todo or stop.is_set():
+        if not todo:
             return
-        encoder = self.choice.open()
+        encoder = self.choice.open(progress)
         tally = _Tally(self._step, len(order) - len(todo), len(order), progress)
         keys: dict[int, bytes] = {}
         fresh: dict[int, bytes | None] = {}
         due = time.monotonic() + KEEP_EVERY_S
         try:
-            with closing(self._encode(encoder, self._jobs(todo, encoder, keys, tally, stop))) as results:
+            with closing(self._encode(encoder, self._jobs(todo, encoder, keys, tally))) as results:
                 for items, vectors, unreadable in results:
                     if items:
                         self.features.add(items, vectors)
@@ -98,18 +96,11 @@ class Pass:
                         self._keep(encoder, fresh)
                         fresh, due = {}, time.monotonic() + KEEP_EVERY_S
                     tally.add(len(items) + len(unreadable))
-                    if stop.is_set():
-                        break
         finally:
             self._keep(encoder, fresh)
 
     def _jobs(
-        self,
-        todo: list[int],
-        encoder: Encoder,
-        keys: dict[int, bytes],
-        tally: "_Tally",
-        stop: threading.Event,
+        self, todo: list[int], encoder: Encoder, keys: dict[int, bytes], tally: "_Tally"
     ) -> Iterator[Job]:
         """The work left after a look in the cache, where a moved file is found by its content.
 
@@ -120,8 +111,6 @@ class Pass:
             by_path.setdefault(self._sources.paths[item], []).append(item)
         paths = list(by_path)
         for start in range(0, len(paths), FILES_AHEAD):
-            if stop.is_set():
-                return
             some = paths[start : start + FILES_AHEAD]
             items = [item for path in some for item in by_path[path]]
             hashed = self._sources.keys(items, read=True)

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from relook.core.arrays import IntArray
+from relook.loading.models import pick_device
 
 RUN = 12
 ALWAYS_AFFORDABLE = 2000
 SHARE_WITHOUT_VNNI = 0.6
-"""In units of a float32 DINOv2-small, the passes cost up to 0.7 and 2.0 there: 0.7 + 0.6 * 2.0 is under 2."""
+"""With AVX2 alone, the passes cost 0.5 and 1.2 float32 loops. This share leaves room for worse CPUs."""
 
 
 def spread_over_tags(tags: Sequence[tuple[str, ...]]) -> IntArray:
@@ -26,12 +27,14 @@ def spread_over_tags(tags: Sequence[tuple[str, ...]]) -> IntArray:
     return shuffled[by_group[np.argsort(place // RUN, kind="stable")]]
 
 
-def second_opinions(items: int) -> int:
+def second_opinions(items: int, device: str) -> int:
     """How many fit, with the first pass, in twice the time of a plain float32 loop of DINOv2-small.
 
     This goes by the CPU's instructions and not by a clock, so a busy machine gives the same ranking.
     """
-    return items if items <= ALWAYS_AFFORDABLE or _has_vnni() else int(items * SHARE_WITHOUT_VNNI)
+    if items <= ALWAYS_AFFORDABLE or _has_vnni() or pick_device(device) != "cpu":
+        return items
+    return int(items * SHARE_WITHOUT_VNNI)
 
 
 def _has_vnni() -> bool:

@@ -2,12 +2,15 @@
 
 import ctypes
 import logging
+import math
 import os
 import platform
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from relook.core.errors import RelookError
+from relook.core.progress import Progress, silent
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
@@ -29,27 +32,73 @@ def downloaded_folder(name: str, files: Sequence[str] = WEIGHTS) -> Path | None:
     return Path(str(paths[0])).parents[len(Path(files[0]).parts) - 1]
 
 
-def model_folder(name: str, files: Sequence[str] = WEIGHTS, option: str = "--encoder") -> Path:
+def model_folder(
+    name: str, files: Sequence[str] = WEIGHTS, option: str = "--encoder", progress: Progress = silent
+) -> Path:
     """The folder that holds a model's `files`, given a folder or a hub name.
 
-    A model that is already downloaded needs no network. `option` is the flag that takes a folder.
+    A model that is already downloaded needs no network. `option` is the flag that takes a folder. With no
+    `progress`, a download draws the hub's own bar on a terminal.
     """
     if folder := downloaded_folder(name, files):
         return folder
     if name.startswith((".", "~")) or Path(name).is_absolute() or Path(name).exists():
         raise RelookError(f'There is no folder "{name}". Pass {option} a model\'s folder or its hub name.')
-    from huggingface_hub import hf_hub_download
-
-    # The client logs each of its retries, and the one line below says all that matters.
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
-        paths = [hf_hub_download(name, file) for file in files]
+        return _download(name, files, progress)
     except Exception as error:  # The hub's client raises its HTTP library's errors as well as its own.
         raise RelookError(
-            f'Could not download the model "{name}" ({type(error).__name__}). '
-            f"Check the name and the network, or pass {option} with a folder that holds the model."
+            f'Could not download the model "{name}": {_cause(error)}, '
+            f"or pass {option} with a folder that holds the model."
         ) from error
-    return Path(paths[0]).parents[len(Path(files[0]).parts) - 1]
+
+
+def _download(name: str, files: Sequence[str], progress: Progress) -> Path:
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+    from huggingface_hub.utils import tqdm
+
+    # The client logs each of its retries, and one line at the end says all that matters.
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    # Unlike a download, this does not spend half a minute on retries when there is no network.
+    sizes = [get_hf_file_metadata(hf_hub_url(name, file)).size or 0 for file in files]
+    done = 0
+
+    def report(received: int) -> None:
+        nonlocal done
+        done = max(done, received)  # A file may have two bars: one for the network, one for the disk.
+        progress(f"Downloading {name} (MB)", math.ceil(done / 1e6), math.ceil(sum(sizes) / 1e6))
+
+    class Reporting(tqdm):
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**options | {"disable": True})
+            self._before = done
+
+        def update(self, n: Any = 1) -> None:
+            self.n += n
+            report(self._before + min(self.n, size))
+
+    report(0)
+    for file, size in zip(files, sizes, strict=True):
+        before = done
+        path = hf_hub_download(name, file, tqdm_class=None if progress is silent else Reporting)
+        report(before + size)
+    return Path(path).parents[len(Path(file).parts) - 1]
+
+
+def _cause(error: Exception) -> str:
+    from huggingface_hub import errors
+
+    if isinstance(error, errors.RemoteEntryNotFoundError):
+        return f"it has no {Path(error.response.url.path).name}. Choose one in transformers' format"
+    if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):
+        return "the hub has no such model that is open to you. Check the name"
+    if isinstance(error, errors.HfHubHTTPError):
+        return f"the hub answered with status {error.response.status_code}. Check the name, try again later"
+    if isinstance(error, errors.OfflineModeIsEnabled):
+        return "HF_HUB_OFFLINE is set. Unset it"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror.lower()}. Set HF_HOME to another folder"
+    return "the hub cannot be reached. Check the network"
 
 
 def pick_device(device: str = "auto") -> str:

@@ -8,6 +8,7 @@ from relook.core.errors import RelookError
 from relook.core.evidence import Evidence
 from relook.core.progress import Progress
 from relook.images.indexer import Indexer
+from relook.ranking.tagger import tag_items
 from relook.review.queue import Queue, tag_matrix
 
 EXAMPLES_A_TAG = 20
@@ -23,7 +24,6 @@ def propose(
     progress: Progress,
 ) -> dict[str, list[str]]:
     """Tags for each untagged item on which nobody has decided. Call after the first pass."""
-    from relook.ranking.tagger import tag_items
 
     with queue.lock:
         ledger = queue.ledger
@@ -41,7 +41,7 @@ def propose(
     if indexer is not None:
         by_tag = given.tocsc()
         examples = [rows[:EXAMPLES_A_TAG] for rows in np.split(by_tag.indices, by_tag.indptr[1:-1])]
-        indexer.name_tags(names)
+        indexer.name_tags(names, progress)
         indexer.second_pass(np.concatenate([untagged, *examples]).astype(int), progress)
     if ledger.collection.one_tag:
         several = False

@@ -5,7 +5,7 @@ vector would depend on the others.
 """
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
@@ -41,7 +41,7 @@ class Int8Model:
         tokens = self.layers(pixels)[:, -1]
         return tokens[:, 0], np.hstack([tokens[:, 1:].mean(axis=1), tokens[:, 1:].max(axis=1)])
 
-    def texts(self, texts: Sequence[str]) -> FloatArray:
+    def texts(self, texts: Sequence[str]) -> Iterator[FloatArray]:
         from tokenizers import Tokenizer
 
         checkpoint = self._checkpoint
@@ -53,8 +53,9 @@ class Int8Model:
         tokenizer.enable_truncation(length)
         tokenizer.enable_padding(length=length, pad_id=tokenizer.token_to_id(pad), pad_token=pad)
         table = "text_model.embeddings.token_embedding.weight"
-        embedded = (checkpoint.rows(table, tokenizer.encode(text).ids) for text in texts)
-        return np.concatenate([session.run(None, {"words": words[None]})[0] for words in embedded])
+        for text in texts:
+            words = checkpoint.rows(table, tokenizer.encode(text).ids)
+            yield session.run(None, {"words": words[None]})[0][0]
 
     def _open_vision(self) -> tuple[Any, Callable[[int, int], FloatArray]]:
         """The session, and the position embeddings for a number of rows and columns."""

@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -79,10 +79,10 @@ class PretrainedEncoder:
         looks, details = (np.concatenate(parts)[order] for parts in zip(*runs, strict=True))
         return {"looks": looks, "details": details} if self._details else {"looks": looks}
 
-    def encode_texts(self, texts: Sequence[str]) -> FloatArray:
-        """An image-text model's vectors for some texts, in the space of `looks`."""
+    def encode_texts(self, texts: Sequence[str]) -> Iterator[FloatArray]:
+        """An image-text model's vector for each text, in the space of `looks`."""
         with self.checkpoint.blamed():
-            return self._model().texts(texts)
+            yield from self._model().texts(texts)
 
     def _model(self) -> "Int8Model | TorchModel":
         with self._lock:

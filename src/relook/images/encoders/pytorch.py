@@ -53,20 +53,19 @@ class TorchModel:
                 vectors = tokens[:, 0] if self._has_class_token else tokens.mean(1)
             return _array(vectors), _array(torch.cat([patches.mean(1), patches.amax(1)], 1))
 
-    def texts(self, texts: Sequence[str]) -> FloatArray:
+    def texts(self, texts: Sequence[str]) -> Iterator[FloatArray]:
         tokenizer = transformers.AutoTokenizer.from_pretrained(
             self._checkpoint.folder, trust_remote_code=False
         )
         length = self._model.config.text_config.max_position_embeddings
-        vectors = []
         for start in range(0, len(texts), TEXTS_A_BATCH):
             some = list(texts[start : start + TEXTS_A_BATCH])
             words = tokenizer(
                 some, padding="max_length", max_length=length, truncation=True, return_tensors="pt"
             )
             with self._running():
-                vectors.append(_array(self._model.get_text_features(**words.to(self._device)).pooler_output))
-        return np.concatenate(vectors)
+                vectors = _array(self._model.get_text_features(**words.to(self._device)).pooler_output)
+            yield from vectors
 
     @contextmanager
     def _running(self) -> Iterator[None]:

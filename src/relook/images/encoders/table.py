@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from relook.core.errors import RelookError
+from relook.core.progress import Progress, silent
 from relook.images.encoders.checkpoint import Checkpoint
 from relook.images.encoders.pixels import PixelEncoder
 from relook.images.encoders.pretrained import Dinov2Encoder, PretrainedEncoder
@@ -39,11 +40,13 @@ class Choice:
         """Whether it opens without a download."""
         return self.name in BUILT_IN or downloaded_folder(self.name, self._files) is not None
 
-    def open(self) -> Encoder:
-        return BUILT_IN[self.name]() if self.name in BUILT_IN and not self.second else self.open_pretrained()
+    def open(self, progress: Progress = silent) -> Encoder:
+        """`progress` hears of a download."""
+        built_in = self.name in BUILT_IN and not self.second
+        return BUILT_IN[self.name]() if built_in else self.open_pretrained(progress)
 
-    def open_pretrained(self) -> PretrainedEncoder:
-        checkpoint = Checkpoint(self._folder())
+    def open_pretrained(self, progress: Progress = silent) -> PretrainedEncoder:
+        checkpoint = Checkpoint(self._folder(progress))
         if self.second and "text_config" not in checkpoint.config:
             raise RelookError(
                 f'"{self.name}" cannot read text. Pass --text-encoder a model such as SigLIP or CLIP.'
@@ -54,5 +57,10 @@ class Choice:
     def _files(self) -> tuple[str, ...]:
         return TEXT_WEIGHTS if self.second else WEIGHTS
 
-    def _folder(self) -> Path:
-        return model_folder(self.name, self._files, "--text-encoder" if self.second else "--encoder")
+    def _folder(self, progress: Progress) -> Path:
+        if not self.second:
+            return model_folder(self.name, self._files, "--encoder", progress)
+        try:
+            return model_folder(self.name, self._files, "--text-encoder", progress)
+        except RelookError as error:
+            raise RelookError(f"{error} `--text-encoder none` does without it.") from error
