@@ -55,6 +55,7 @@ MADE = {
     "dogs-nearest": Recipe("dogs", ALL, 128, KNeighborsClassifier(1), 15, False),
     "cifar-logistic": Recipe("cifar10n", slice(0, 2000), 96, LogisticRegression(C=10), 40, False),
     "voc-centroid": Recipe("voc2007", ALL, 128, NearestCentroid(), 10, False),
+    "voc-several-sharp": Recipe("voc2007", ALL, 128, LogisticRegression(C=300), 1000, False, several=True),
     "dogs-trees": Recipe("dogs", ALL, 160, ExtraTreesClassifier(random_state=0), 10, True),
     "cifar-svm": Recipe("cifar10n", slice(2000, 4000), 96, SVC(C=5), 80, True),
     "cifar-edges": Recipe("cifar10n", slice(2000, 4000), None, SVC(C=5), 100, True),

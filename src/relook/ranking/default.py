@@ -1,69 +1,181 @@
-"""The default ranker: leave-one-out ridge regression, taught by the tags as corrected so far."""
+"""The default ranker. It joins looks, tag names and decisions, and learns how far to trust each."""
+
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import expit, softmax
+from scipy.special import expit
 
-from relook.core.arrays import FloatArray, IntArray
+from relook.core.arrays import BoolArray, FloatArray, IntArray
 from relook.core.cards import ErrorsLeft
 from relook.core.evidence import Evidence, Feedback
+from relook.ranking import remaining, suggestions
+from relook.ranking.beliefs import OneTag, SeveralTags
+from relook.ranking.experts import Experts
+from relook.ranking.judge import Judge
 from relook.ranking.open_cards import OpenCards
 from relook.ranking.protocol import Ranked
+from relook.ranking.random_order import random_cards
+
+TWINS_SHOWN = 5
+USUAL_ERROR_RATE = 0.1
 
 
 class DefaultRanker:
+    """Cards with no features yet, and the least likely of a very large collection, come last, at random."""
+
     def __init__(self, given: csr_array, evidence: Evidence, seed: int = 0) -> None:
-        self._cards = OpenCards(given)
-        self._evidence = evidence
-        x = np.ones((given.shape[0], 1), np.float32)
-        if evidence.looks is not None:
-            v = np.asarray(evidence.looks.values, np.float32)
-            x = np.hstack([x, v / np.maximum(np.linalg.norm(v, axis=1, keepdims=True), 1e-12)])
-        values, vectors = np.linalg.eigh(x.T @ x)
-        self._z = x @ (vectors / np.sqrt(np.maximum(values, 0) + 1))
-        self.learn(Feedback())
+        self._cards, self._evidence, self._seed = OpenCards(given), evidence, seed
+        ready = np.flatnonzero(evidence.looks.ready) if evidence.looks else np.empty(0, int)
+        self._judge = None
+        if len(ready) and given.shape[1]:
+            rivalry = self._cards.one_tag and given.shape[1] > 1
+            experts = Experts(self._cards.given, evidence, ready, rivalry, untagged_teach=not rivalry)
+            self._judge = Judge((OneTag if rivalry else SeveralTags)(experts), given.shape[0])
+        self._close(Feedback())
 
     def learn(self, feedback: Feedback) -> None:
         self._cards.update(feedback)
-        y = self._cards.given.toarray().astype(np.float32)
-        known = feedback.tags < y.shape[1]
-        y[feedback.items[known], feedback.tags[known]] = feedback.present[known]
-        leverage = (self._z**2).sum(axis=1, keepdims=True)
-        score = (self._z @ (self._z.T @ y) - leverage * y) / (1 - leverage)
-        one_tag = self._cards.one_tag and y.shape[1] > 1
-        self._belief = softmax(7 * score + 2 * y, axis=1) if one_tag else expit(9 * score + 2 * y - 5.5)
-        self._now = y > 0
-        self._error = np.abs(self._belief - y)
-        self._error[~self._cards.is_open(*np.indices(y.shape))] = -1
+        if self._judge:
+            self._judge.learn(feedback)
+        self._close(feedback)
+
+    def _close(self, feedback: Feedback) -> None:
+        self._feedback, self._odds = feedback, np.empty(0, np.float32)
+        """The log-odds of the judge's cards, and minus infinity for those that are closed."""
+        self.__dict__.pop("_chances", None)
+        if judge := self._judge:
+            closed = ~(judge.given | self._cards.may_lack[judge.items])
+            if len(feedback.excluded):
+                closed |= self._cards.excluded[judge.items]
+            closed[judge.find(feedback.items, feedback.tags)[0]] = True
+            closed[judge.find(*feedback.skipped.T)[0]] = True
+            self._odds = np.where(closed, -np.inf, judge.odds)
+
+    @cached_property
+    def _chances(self) -> FloatArray:
+        return expit(self._odds)
 
     def top(self, count: int, tag: int | None = None) -> Ranked:
-        items, tags = np.nonzero(self._error >= 0)
-        if tag is not None:
-            items, tags = items[tags == tag], tags[tags == tag]
-        order = np.argsort(-self._error[items, tags], kind="stable")[:count]
-        return Ranked(items[order], tags[order], self._error[items, tags][order])
+        items, tags, bundles = self._ranked(count, tag)
+        if len(items) < count:
+            for more_items, more_tags in random_cards(self._cards, tag, self._seed):
+                left = ~self._judge.find(more_items, more_tags)[1] if self._judge else slice(None)
+                items, tags = np.append(items, more_items[left]), np.append(tags, more_tags[left])
+                if len(items) >= count:
+                    break
+        items, tags = items[:count], tags[:count]
+        bundles = np.append(bundles, np.arange(len(bundles), len(items)))[:count]
+        return Ranked(items, tags, self.probabilities(items, tags), bundles)
+
+    def _ranked(self, count: int, tag: int | None) -> tuple[IntArray, IntArray, IntArray]:
+        """The items, tags and bundles of the likeliest open cards, with their near-duplicates after them."""
+        if not (judge := self._judge):
+            return np.empty(0, int), np.empty(0, int), np.empty(0, int)
+        if tag is None:
+            best = _highest(self._odds, count)
+        else:
+            of_tag = np.flatnonzero(judge.tags == tag)
+            best = of_tag[_highest(self._odds[of_tag], count)]
+        has_twins = judge.beliefs.experts.neighbours.twins[judge.rows[best], 0]
+        bundles: dict[int, int] = {}
+        for card, twinned in zip(best.tolist(), has_twins.tolist(), strict=True):
+            if card not in bundles and len(bundles) < count:
+                members = [card, *self._twin_cards(judge, card, tag)] if twinned else [card]
+                bundles |= dict.fromkeys(
+                    (member for member in members if member not in bundles), len(bundles)
+                )
+        cards = np.fromiter(bundles, int)
+        return judge.items[cards], judge.tags[cards], np.fromiter(bundles.values(), int)
+
+    def _twin_cards(self, judge: Judge, card: int, tag: int | None) -> list[int]:
+        """Open cards that put the same question to near-duplicates, or ask about their one tag."""
+        near, row, found = judge.beliefs.experts.neighbours, judge.rows[card], []
+        for twin in near.rows[row][near.twins[row]][:TWINS_SHOWN]:
+            cards = np.arange(*np.searchsorted(judge.rows, np.array([twin, twin + 1], judge.rows.dtype)))
+            same = judge.tags[cards] == judge.tags[card]
+            if tag is None and self._cards.one_tag:
+                same |= judge.given[cards]
+            else:
+                same &= judge.given[cards] == judge.given[card]
+            found += cards[same & (self._odds[cards] > -np.inf)][:1].tolist()
+        return found
 
     def probabilities(self, items: IntArray, tags: IntArray) -> FloatArray:
-        return np.maximum(self._error[items, np.minimum(tags, self._error.shape[1] - 1)], 0)
+        has = self._cards.given_has(items, tags)
+        chances = np.where(has, USUAL_ERROR_RATE, USUAL_ERROR_RATE / max(self._cards.given.shape[1], 1))
+        if judge := self._judge:
+            chances[judge.row_of[items] >= 0] = 0
+            at, found = judge.find(items, tags)
+            chances[found] = expit(judge.odds[at])
+        return chances
 
     def suggest(self, items: IntArray, count: int) -> list[list[int]]:
-        orders = np.argsort(-self._belief[items], axis=1)
-        return [o[~self._now[i, o]][:count].tolist() for i, o in zip(items, orders, strict=True)]
+        feedback, given = self._feedback, self._cards.given
+        width = max(given.shape[1], feedback.tags.max(initial=-1) + 1)
+        # The commonest tags fill up a short list.
+        merits = np.tile(np.pad(self._shares, (0, width - given.shape[1])) * 1e-30, (len(items), 1))
+        if judge := self._judge:
+            rows, fixed = judge.row_of[items], judge.row_of[feedback.items]
+            added = feedback.present & (fixed >= 0)
+            added[added] = ~self._cards.given_has(feedback.items[added], feedback.tags[added])
+            merits[rows >= 0] += suggestions.merits(
+                judge, rows[rows >= 0], fixed[added], feedback.tags[added], width
+            )
+        orders = np.argsort(-merits, axis=1, kind="stable")[:, : count + 50]
+        items = np.asarray(items)[:, None]
+        wanted = ~self._cards.has(items, orders) & ~self._cards.denied(items, orders)
+        return [order[row][:count].tolist() for order, row in zip(orders, wanted, strict=True)]
 
-    def expected_errors(self) -> np.ndarray:
-        return np.maximum(self._error, 0).sum(axis=0)
+    @cached_property
+    def _shares(self) -> FloatArray:
+        given = self._cards.given
+        return np.bincount(given.indices, minlength=given.shape[1]) / max(given.nnz, 1)
+
+    def expected_errors(self) -> FloatArray:
+        """For each tag, among its open cards."""
+        expected = self._shares * self._unseen_errors()
+        if judge := self._judge:
+            expected = expected + np.bincount(judge.tags, self._chances, len(expected))
+        return expected
 
     def errors_left(self) -> ErrorsLeft:
-        estimate = float(self.expected_errors().sum())
-        return ErrorsLeft(estimate, int(estimate / 2), int(np.ceil(estimate * 2)))
+        return remaining.errors_left(self._chances, self._unseen_errors())
+
+    def _unseen_errors(self) -> float:
+        """On the items that have no features yet."""
+        unseen: BoolArray = ~self._cards.excluded
+        if self._judge:
+            unseen &= self._judge.row_of < 0
+        unseen[self._feedback.items] = False
+        return USUAL_ERROR_RATE * float(self._cards.counts[unseen].sum())
 
     def examples(self, tag: int, count: int) -> IntArray:
-        if tag >= self._now.shape[1]:
-            return np.empty(0, np.int64)
-        items = np.flatnonzero(self._now[:, tag])
-        return items[np.argsort(-self._belief[items, tag])[:count]]
+        """Typical items that carry the tag: the nearest to its centre, of those that are surely right."""
+        if not (judge := self._judge):
+            return np.empty(0, int)
+        feedback, experts = self._feedback, judge.beliefs.experts
+        cards = np.flatnonzero(judge.tags == tag) if tag < len(self._shares) else np.empty(0, int)
+        cards = cards[judge.given[cards]]
+        sure = judge.items[cards[_highest(-judge.odds[cards], min(max(count, len(cards) // 2), 300))]]
+        items = np.union1d(sure, feedback.items[feedback.present & (feedback.tags == tag)][-100:])
+        items = items[self._cards.has(items, tag) & ~self._cards.excluded[items] & (judge.row_of[items] >= 0)]
+        vectors = experts.vectors[judge.row_of[items]]
+        return items[_highest(vectors @ vectors.sum(axis=0), count)]
 
     def doubtful(self, count: int) -> IntArray:
-        order = np.argsort(-self._error.max(axis=1, initial=-1))
-        second = self._evidence.second
+        """Items with no second opinion yet, starting with those whose place it is likeliest to change."""
+        doubt = np.full(len(self._cards.counts), -np.inf, np.float32)
+        if judge := self._judge:
+            np.maximum.at(doubt, judge.items, self._odds)
+        order, second = np.argsort(-doubt, kind="stable"), self._evidence.second
         return (order if second is None else order[~second.ready[order]])[:count]
+
+
+def _highest(values: FloatArray, count: int) -> IntArray:
+    """The places of the `count` highest finite values, highest first."""
+    best = np.arange(len(values))
+    if count < len(values):
+        best = np.sort(np.argpartition(values, len(values) - count - 1)[len(values) - count :])
+    best = best[np.argsort(-values[best], kind="stable")]
+    return best[values[best] > -np.inf]

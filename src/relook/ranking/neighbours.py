@@ -1,11 +1,15 @@
-"""Each item's nearest neighbours: exact in a small collection, and within cells of like items in a large one."""
+"""Nearest neighbours: exact in a small collection, and within cells of like items in a large one."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from relook.core.arrays import FloatArray, IntArray
+from relook.core.arrays import BoolArray, FloatArray, IntArray
 
+COUNT = 20
+SHARPNESS = 20.0
+TWIN_GAP = 0.08
+"""Near-duplicates have a cosine within this of 1, and are far closer than neighbours usually are."""
 EXACT_UP_TO = 12_000
 CELL_SIZE = 1_500
 _MOST_BRANCHES = 32
@@ -22,20 +26,18 @@ def unit(vectors: np.ndarray) -> FloatArray:
     return vectors / np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-20)[:, None]
 
 
-def _cells(vectors: np.ndarray, rows: IntArray, rng: np.random.Generator) -> Iterator[IntArray]:
+def _cells(vectors: FloatArray, rows: IntArray, rng: np.random.Generator) -> Iterator[IntArray]:
     """Split `rows` by spherical k-means, again and again, until each part is small."""
     if len(rows) <= CELL_SIZE:
         yield rows
         return
     branches = min(_MOST_BRANCHES, 1 + 3 * len(rows) // (2 * CELL_SIZE))
-    sample = unit(vectors[rng.choice(rows, min(len(rows), 200 * branches), replace=False)])
+    sample = vectors[rng.choice(rows, min(len(rows), 200 * branches), replace=False)]
     centres = sample[:branches]
     for _ in range(6):
         members = (sample @ centres.T).argmax(axis=1) == np.arange(branches)[:, None]
         centres = unit(members @ sample)
-    nearest = [
-        (np.float32(vectors[rows[part]]) @ centres.T).argmax(axis=1) for part in pieces(len(rows), 8192)
-    ]
+    nearest = [(vectors[rows[part]] @ centres.T).argmax(axis=1) for part in pieces(len(rows), 8192)]
     branch = np.concatenate(nearest)
     if np.bincount(branch).max() > 0.9 * len(rows):  # Copies of one image: any cut will do.
         branch = np.argsort(np.argsort(branch, kind="stable")) * branches // len(rows)
@@ -43,16 +45,35 @@ def _cells(vectors: np.ndarray, rows: IntArray, rng: np.random.Generator) -> Ite
         yield from _cells(vectors, rows[branch == index], rng)
 
 
-def nearest_neighbours(vectors: np.ndarray, rows: IntArray, count: int) -> tuple[IntArray, FloatArray]:
-    """For each item, the `count` nearest others among `rows`, nearest first, and their cosines.
+class Neighbours:
+    """Each row's nearest others, nearest first. Where there are too few, the row fills in itself."""
 
-    Both have shape (items, count). Where there are too few, the item fills in itself, with cosine -1.
-    """
-    found = np.repeat(np.arange(len(vectors), dtype=np.int32)[:, None], count, axis=1)
+    def __init__(self, vectors: FloatArray) -> None:
+        """`vectors` are at unit length."""
+        self.rows, self._cosines = _nearest(vectors)
+        """Shape (rows, COUNT)."""
+        cosines = self._cosines
+        usual_gap = np.median(1 - cosines[:: 1 + len(cosines) // 10_000, COUNT // 2])
+        self.twins = 1 - cosines <= np.clip(0.2 * usual_gap, 1e-4, TWIN_GAP)
+        """Which of them are near-duplicates."""
+        crowding = cosines[:, : max(1, min(COUNT // 2, len(vectors) - 1))].mean(axis=1)
+        self.oddness = np.clip((crowding.mean() - crowding) / max(crowding.std(), 1e-3), -3, 3)
+        """How far each row lies from the others, in standard deviations."""
+
+    def shares(self, rows: IntArray | slice, counted: BoolArray | bool = True) -> FloatArray:
+        """A weight for each of these rows' neighbours, by closeness. Those `counted` sum to 1, if any are."""
+        cosines = self._cosines[rows]
+        weights = np.exp(np.float32(SHARPNESS) * cosines) * (counted & (cosines > -1))
+        return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)
+
+
+def _nearest(vectors: FloatArray) -> tuple[IntArray, FloatArray]:
+    rows = np.arange(len(vectors), dtype=np.int32)
+    found = np.repeat(rows[:, None], COUNT, axis=1)
     cosines = np.full(found.shape, -1, np.float32)
     exact = len(rows) <= EXACT_UP_TO
     for cell in [rows] if exact else _cells(vectors, rows, np.random.default_rng(0)):
-        members, width = unit(vectors[cell]), min(count, len(cell) - 1)
+        members, width = vectors[cell], min(COUNT, len(cell) - 1)
         for part in pieces(len(cell) if width > 0 else 0, 256):
             distance = -members[part] @ members.T
             np.fill_diagonal(distance[:, part], np.inf)

@@ -53,6 +53,10 @@ class OpenCards:
         keys = keys_of(items, tags)
         return (_among(keys, self._given_keys) & ~_among(keys, self._absent)) | _among(keys, self._present)
 
+    def denied(self, items: IntArray, tags: IntArray) -> BoolArray:
+        """Whether a reviewer has said that each item should not carry each tag."""
+        return _among(keys_of(items, tags), self._absent)
+
     def is_open(self, items: IntArray, tags: IntArray) -> BoolArray:
         keys = keys_of(items, tags)
         exists = self.may_lack[items] | _among(keys, self._given_keys)

@@ -1,0 +1,30 @@
+"""The tags that an item likely deserves: in the experts' opinion, and as reviewers fixed its look-alikes."""
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from relook.core.arrays import FloatArray, IntArray
+from relook.ranking.beliefs import OneTag
+from relook.ranking.judge import Judge
+
+RECENT_FIXES = 1000
+SHARPNESS = 8.0
+"""A fix counts for this many powers of e less with each unit of cosine between the two items."""
+NEW_TAG_BOOST = 30.0
+"""The experts cannot vote for a tag that a reviewer made, so its few examples count for more."""
+
+
+def merits(judge: Judge, rows: IntArray, fixed: IntArray, added: IntArray, width: int) -> FloatArray:
+    """Shape (rows, width). The `fixed` rows were given the tags `added`, oldest first."""
+    beliefs, pairs = judge.beliefs, judge.beliefs.pairs
+    out = np.zeros((len(rows), width), np.float32)
+    for merit, row in zip(out, rows, strict=True):
+        others = pairs.starts[row] + np.flatnonzero(~pairs.given[pairs.starts[row] : pairs.starts[row + 1]])
+        if len(others):
+            odds = beliefs.trust @ beliefs.opinions[:, others]
+            merit[pairs.tags[others]] = softmax(odds) if isinstance(beliefs, OneTag) else expit(odds)
+    fixed, added, vectors = fixed[-RECENT_FIXES:], added[-RECENT_FIXES:], beliefs.experts.vectors
+    votes = np.exp(SHARPNESS * (vectors[fixed] @ vectors[rows].T - 1))
+    votes[added >= pairs.shape[1]] *= NEW_TAG_BOOST
+    np.add.at(out.T, added, votes / np.maximum(votes.sum(axis=0), 1))
+    return out
