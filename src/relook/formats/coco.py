@@ -14,6 +14,7 @@ from relook.formats.fixes import box_changes, corrected_classes, edited
 from relook.formats.locating import dataset_root, image_folders, place_names
 from relook.formats.options import ReadOptions, expecting
 from relook.formats.plan import Plan
+from relook.loading.grids import cell_text
 from relook.loading.text import Text, bulk_allocation, clean_tag, dump_json, load_text, parse_json
 
 
@@ -30,7 +31,7 @@ class Source:
 
 
 def _name(category: dict) -> str:
-    return clean_tag(str(category.get("name", category["id"])))
+    return clean_tag(cell_text(category.get("name"))) or str(category["id"])
 
 
 def _by_id(values: dict[Any, Any]) -> dict[Any, Any]:

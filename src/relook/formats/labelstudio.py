@@ -8,7 +8,7 @@ from relook.core.errors import RelookError, counted
 from relook.formats.boxes import WHOLE, Rectangle, Regions, around, around_turned, size_of
 from relook.formats.fixes import changes, edited
 from relook.formats.listing import is_image
-from relook.formats.locating import dataset_root, image_folders, place_names
+from relook.formats.locating import dataset_root, image_folders, place_names, tidy
 from relook.formats.options import ReadOptions, expecting
 from relook.formats.plan import Plan
 from relook.loading.text import Text, bulk_allocation, clean_tag, dump_json, load_text, parse_json
@@ -117,7 +117,9 @@ def _items(tasks: list[dict]) -> list[_Item]:
 def _image_key(tasks: list[dict], path: Path, options: ReadOptions) -> str:
     data = tasks[0].get("data", tasks[0])
     keys = [
-        key for key, value in data.items() if isinstance(value, str) and is_image(value.partition("?")[0])
+        key
+        for key, value in data.items()
+        if isinstance(value, str) and is_image(tidy(value).partition("?")[0])
     ]
     for key in [options.file_column] if options.file_column else ["image", "img", *keys, "image_url", "url"]:
         if isinstance(data.get(key), str):

@@ -242,21 +242,15 @@ def split_lines(text: str) -> list[str]:
     return io.StringIO(text, newline="").readlines()
 
 
-def read_jsonl(path: Path, clues: Clues) -> Grid:
+def read_records(path: Path, clues: Clues) -> Grid:
+    """One JSON record a line, or one list of them. Either is found under either name."""
     text = load_text(path)
+    if re.match(r"\s*\[", text.text):
+        objects = parse_json(text.text, path)
+        return from_records(path, "json", objects, np.arange(len(objects)) + 1, text)
     lines = {number: line for number, line in enumerate(split_lines(text.text), 1) if line.strip()}
     objects = [parse_json(line, path, number) for number, line in lines.items()]
     return from_records(path, "jsonl", objects, np.fromiter(lines, int), text)
-
-
-def read_json_list(path: Path, clues: Clues) -> Grid:
-    text = load_text(path)
-    if re.match(r"\s*\{.*\}\s*[\r\n]\s*\{", text.text):
-        return read_jsonl(path, clues)
-    objects = parse_json(text.text, path)
-    if not isinstance(objects, list):
-        raise RelookError(f'{path}: expected a list of records such as [{{"file": "a.jpg"}}].')
-    return from_records(path, "json", objects, np.arange(len(objects)) + 1, text)
 
 
 def from_arrow(table: pa.Table) -> Grid:

@@ -20,9 +20,9 @@ __all__ = ["Table", "fold", "read_table"]
 READERS = {
     ".xlsx": grids.read_xlsx,
     ".xlsm": grids.read_xlsx,
-    ".jsonl": grids.read_jsonl,
-    ".ndjson": grids.read_jsonl,
-    ".json": grids.read_json_list,
+    ".jsonl": grids.read_records,
+    ".ndjson": grids.read_records,
+    ".json": grids.read_records,
     ".parquet": grids.read_parquet,
 }
 

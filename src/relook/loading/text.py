@@ -164,7 +164,7 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        line = first_line + error.lineno - 1
+        line = first_line + min(error.lineno - 1, text.rstrip().count("\n"))
         raise RelookError(f"{path}, line {line}: not valid JSON ({error.msg}).") from error
     except (RecursionError, ValueError) as error:
         raise RelookError(f"{path}: its JSON is nested too deeply, or a number is too long.") from error

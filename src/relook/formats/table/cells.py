@@ -107,8 +107,8 @@ def flag(cell: str) -> bool | None:
         return True
     if word in (*_OPPOSITES.values(), "nan", "na", "n/a", "-"):
         return False
-    number = re.fullmatch(r"(1|0|-1)([.,]0+)?", cell)
-    return number[1] == "1" if number else None
+    number = re.fullmatch(r"(?i)(\+?1|0|-1)([.,]0+)?(e[+-]?0+)?", cell)
+    return number[1] in ("1", "+1") if number else None
 
 
 def flag_spellings(cells: Sequence[str]) -> tuple[str, str]:

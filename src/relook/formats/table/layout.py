@@ -141,6 +141,7 @@ def _tag_columns(table: Table, others: list[int]) -> tuple[list[int], bool]:
             notice(f"{table.path}: the 0/1 columns are read as tags, and not {but}. {_CHOOSE}")
         return flags, True
     if not table.grid.has_header:
+        others = [column for column in others if any(table.codes(column)[0])] or others[:1]
         worded = (any(map(str.isalpha, "".join(table.codes(column)[0][:50]))) for column in others)
         if len(others) <= 1 or all(worded):
             return others, False

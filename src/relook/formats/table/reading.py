@@ -140,6 +140,8 @@ def _boxes(
     corners = np.column_stack([table.numbers(column) for column in source.layout.corners])
     corners[:, 2:] -= corners[:, :2]
     rows = np.flatnonzero((file_of >= 0) & np.isfinite(corners).all(axis=1))
+    if boxless := [f"row {table.rows[r]}" for r in np.flatnonzero(np.isnan(corners).any(axis=1)) if tags[r]]:
+        notice(f"{table.path}: {counted(boxless, 'row')} with a class but no box cannot be reviewed.")
     source.item_of = np.full(len(table), -1)
     source.item_of[rows] = np.arange(len(rows))
     sizes = [(0.0, 0.0)] * len(files)

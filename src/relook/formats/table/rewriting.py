@@ -12,7 +12,7 @@ from relook.formats.table.cells import Style, flag
 from relook.formats.table.edits import Cells, Edits
 from relook.formats.table.layout import class_label
 from relook.formats.table.reading import Source
-from relook.loading.grids import split_lines
+from relook.loading.grids import cell_text, split_lines
 from relook.loading.text import dump_json
 
 
@@ -125,8 +125,14 @@ def _array(values: list[Any], model: pa.Field, edits: Edits) -> pa.Array:
         return pa.array(values, model.type)
     except (pa.ArrowException, OverflowError):
         edits.notes.append(f'The column "{model.name}" became text, since its type cannot hold a new tag.')
-        as_text = [list(map(str, v)) if isinstance(v, list) else v if v is None else str(v) for v in values]
-        return pa.array(as_text)
+        return pa.array(map(_as_text, values))
+
+
+def _as_text(value: Any) -> Any:
+    """A value as it was read: Arrow spells True as `true`."""
+    if isinstance(value, list):
+        return list(map(_as_text, value))
+    return value if value is None else json.dumps(value) if isinstance(value, bool) else cell_text(value)
 
 
 def _metadata(source: Source, edits: Edits, result: pa.Table) -> dict[bytes, bytes] | None:

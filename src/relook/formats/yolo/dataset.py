@@ -91,7 +91,7 @@ def _configure(dataset: Dataset, path: Path) -> None:
     pairs = (
         names.items() if isinstance(names, dict) else enumerate([names] if isinstance(names, str) else names)
     )
-    dataset.classes = {int(number): clean_tag(name) for number, name in pairs}
+    dataset.classes = {int(number): clean_tag(name) or str(number) for number, name in pairs}
     entries = {split: settings.get(split) or [] for split in SPLITS}
     entries = {split: [own] if isinstance(own, str) else own for split, own in entries.items()}
     stated = tidy(settings.get("path") or ".")

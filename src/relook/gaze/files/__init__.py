@@ -45,7 +45,7 @@ def _read(path: Path, screen: Size | None) -> Recording:
     if "<REC " in head or "<ACK " in head:
         return _read_open_gaze(path, screen)
     if "".join(head[:200].split()).startswith(("[{", '{"')):
-        table = Table(path, grids.read_json_list(path, Clues()))
+        table = Table(path, grids.read_records(path, Clues()))
     else:
         table = read_table(path, expect=[*tabular.HEADINGS, webgazer.COLUMN], ragged=True)
     if table.find(webgazer.COLUMN) is not None:
