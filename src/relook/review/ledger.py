@@ -36,10 +36,16 @@ class Ledger:
         """Items in the order that their state changed, for those who follow along."""
         self.reshaped = 0
         """Rises when tags change by other means than a verdict, so that rankers must start anew."""
+        self._several_machine_tags = False
         self.sync()
 
-    @cached_property
+    @property
     def one_tag(self) -> bool:
+        """No item came with more than one tag, from its source or from Relook's own tagger."""
+        return self._came_with_one_tag and not self._several_machine_tags
+
+    @cached_property
+    def _came_with_one_tag(self) -> bool:
         return self.collection.one_tag or max(map(len, self.collection.tags), default=0) <= 1
 
     def state(self, index: int) -> ItemState:
@@ -77,6 +83,8 @@ class Ledger:
         for index, decision in self.located(action):
             self.steps[index].append((action, decision))
             touched.add(index)
+        if action.kind == "tagging":
+            self._several_machine_tags |= any(len(decision.after) > 1 for decision in action.decisions)
         subject = action
         if action.undoes is not None:
             subject = self.standing.pop(action.undoes)
