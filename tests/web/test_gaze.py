@@ -1,5 +1,6 @@
 import json
 import math
+import time
 from contextlib import ExitStack
 from types import SimpleNamespace
 
@@ -143,6 +144,20 @@ def test_posted_samples_are_taken_in_pixels_or_fractions(review):
     post(server, units="fractions", samples=[{"t_ms": 2, "x": 0.5, "y": 0.25}]).raise_for_status()
     held = watcher.buffer.between(-np.inf, np.inf)
     np.testing.assert_array_equal([held.x, held.y], [[5, np.nan, 960], [6, np.nan, 270]])
+
+
+def test_the_panel_gives_an_address_that_takes_samples(page, review):
+    open_review(page, review("post")[0].url)
+    expect(state(page)).to_have_text("Waiting for gaze")
+    state(page).click()
+    address = page.locator(".gaze-detail").inner_text().split()[-1]
+
+    def arrives():
+        sample = {"t_ms": time.time() * 1000, "x": 5, "y": 6}
+        httpx.post(address, json={"samples": [sample]}, trust_env=False, verify=False, timeout=60)
+        return state(page).inner_text() == "Gaze unchecked"
+
+    eventually(arrives)
 
 
 def test_bad_or_too_many_posted_samples_get_a_reason(review):

@@ -109,6 +109,7 @@ class _Conversation:
         return {
             "source": tracker.source.label,
             "stand_in": watcher.stand_in,
+            "posted": type(tracker.source) is Posted,
             "state": tracker.state(),
             "problem": tracker.problem,
             "standing": watcher.health.standing,

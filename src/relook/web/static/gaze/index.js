@@ -13,8 +13,8 @@ import { describeCheck } from "./words.js";
  * @typedef {number | string} Item
  * @typedef {{passed: boolean, found: number, shown: number, offset_deg: ?number, error_deg: ?number,
  *   by: "dots" | "photos"}} Check
- * @typedef {{source: string, stand_in: boolean, state: string, problem: string, standing: string,
- *   drift_deg: number, check: ?Check, point: ?number[]}} State
+ * @typedef {{source: string, stand_in: boolean, posted: boolean, state: string, problem: string,
+ *   standing: string, drift_deg: number, check: ?Check, point: ?number[]}} State
  * @typedef {{unseen: Item[], second_look: Item[], gaze: Record<Item, number>}} Verdict
  */
 

@@ -35,6 +35,7 @@ export function start(review) {
   const mount = h("div", { class: "row" });
   review.toolbar(mount);
   const gaze = connectGaze(mount);
+  gaze.panel.purpose = "Look at a card and say its tag. While gaze is on, a card that you never look at comes back.";
   gaze.panel.checks.set("Check with photos", () => checkPhotos(gaze));
   review.key({ key: "g", label: "Show or hide your gaze", down: () => gaze.panel.togglePoint() });
   review.key({ key: "c", label: "Check the eye tracker", down: () => gaze.checkDots() });
@@ -46,8 +47,9 @@ export function start(review) {
 
   let verdict = null;
   review.beforeSubmit(async () => {
-    const marked = review.cards().filter(review.isMarked);
-    return (verdict = await gaze.verdict(marked.map((card) => card.id)));
+    const ids = (test) => review.cards().filter(test).map((card) => card.id);
+    const changed = ids((card) => review.isMarked(card) && !review.isSetAside(card));
+    return (verdict = await gaze.verdict(changed, ids(review.isSetAside)));
   });
   review.on("saved", () => {
     if (verdict) explain(verdict);

@@ -8,10 +8,12 @@ export class Panel {
   /** Ways to check the tracker, by the label on their button. @type {Map<string, () => any>} */
   checks = new Map();
   showsPoint = false;
+  /** What gaze does on this page. */
+  purpose = "";
   #gaze;
   #title = h("span", { role: "status" });
   #source = h("p", { class: "muted" });
-  #detail = h("p");
+  #detail = h("p", { class: "gaze-detail" });
   #accuracy = h("p", { class: "gaze-accuracy" });
   #point = h("div", { class: "gaze-point", popover: "manual", "aria-hidden": true });
   #button = h("button", { class: "gaze-state quiet", onclick: () => this.open() }, this.#title);
@@ -52,6 +54,7 @@ export class Panel {
     const dialog = openDialog(
       "Eye tracker",
       this.#source,
+      this.purpose && h("p", {}, this.purpose),
       this.#detail,
       this.#accuracy,
       h("label", { class: "row" }, box, "Show where I am looking"),

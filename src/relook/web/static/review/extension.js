@@ -35,6 +35,8 @@ const review = {
   toolbar: (element) => document.getElementById("extensions").append(element),
   /** @param {Card} card */
   isMarked: (card) => Boolean(markOf(card)),
+  /** It is marked as unsure or as junk. @param {Card} card */
+  isSetAside: (card) => Boolean(markOf(card)?.skipped || markOf(card)?.excluded),
   /** The card that is pointed at or focused. @returns {Card | null} */
   indicated: () => state.indicated,
   /** A line on a card. Empty text clears it. @param {Card} card @param {string} text */

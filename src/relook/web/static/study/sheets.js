@@ -26,7 +26,7 @@ export function instructions(state, start) {
     "section",
     { class: "sheet stack" },
     h("h1", {}, `Check the tag “${state.tag}”`),
-    h("p", {}, `You will see ${state.pages} pages of images. Each image should show “${state.tag}”.`),
+    h("p", {}, `You will see ${state.pages} ${state.pages > 1 ? "pages" : "page"} of images. Each image should show “${state.tag}”.`),
     h("ol", {}, [...STEPS[state.variant], "When the page is right, go on to the next."].map((step) => h("li", {}, step))),
     h("p", {}, "The tags that you can give:"),
     tagList(state.vocabulary),
