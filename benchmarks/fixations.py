@@ -1,6 +1,6 @@
 """Fixation detection against Lund 2013's two experts, and its speed, beside pymovements.
 
-python -m benchmarks.fixations [agreement] [speed] [command]
+python -m benchmarks.fixations [agreement] [rates] [speed] [command]
 """
 
 import itertools
@@ -20,6 +20,8 @@ from relook.loading.tables import read_table
 
 SCREEN_PX, SCREEN_CM, DISTANCE_CM = (1024, 768), (38, 30), 67
 PIXELS_PER_DEGREE = 32.0
+TUNED_IVT = {"velocity_threshold": 30, "minimum_duration": 60}
+RATES_HZ, NOISES_DEG = (500, 250, 125, 62, 20), (0, 0.1, 0.3)
 GRID = {
     "speed_deg_s": (15.0, 20.0, 30.0),
     "window_ms": (4.0, 6.0),
@@ -60,6 +62,11 @@ def lund_trials() -> list[Trial]:
     experts = np.column_stack(labels) == "fixation"
     rows = (trial == name for name in dict.fromkeys(trial))
     return [Trial(observer[own][0], samples[own], experts[own]) for own in rows]
+
+
+def fast(trials: list[Trial]) -> list[Trial]:
+    """Those recorded at 500 Hz. Two are at 200."""
+    return [trial for trial in trials if trial.samples.interval_ms < 3]
 
 
 def counts(trial: Trial, called: np.ndarray) -> np.ndarray:
@@ -109,15 +116,19 @@ def peer(samples: Samples, method: str, **options: float) -> Fixations:
     return Fixations.of(samples.t_ms[first], samples.t_ms[last], None, None)
 
 
+def theirs_on(trial: Trial, method: str, **options: float) -> np.ndarray:
+    return counts(trial, peer(trial.samples, method, **options).cover(trial.samples.t_ms))
+
+
 def agreement(trials: list[Trial]) -> None:
     def theirs(method: str, **options: float) -> np.ndarray:
-        return np.array([counts(t, peer(t.samples, method, **options).cover(t.samples.t_ms)) for t in trials])
+        return np.array([theirs_on(trial, method, **options) for trial in trials])
 
     results = {
         "Relook, tuned leaving one observer out": left_out(trials),
         "Relook's defaults (chosen on these trials)": np.array([ours(trial) for trial in trials]),
         "pymovements I-VT, defaults": theirs("ivt"),
-        "pymovements I-VT, 30°/s and 60 ms": theirs("ivt", velocity_threshold=30, minimum_duration=60),
+        "pymovements I-VT, 30°/s and 60 ms": theirs("ivt", **TUNED_IVT),
         "pymovements I-DT, defaults": theirs("idt"),
     }
     rows = []
@@ -127,9 +138,27 @@ def agreement(trials: list[Trial]) -> None:
     print_table(["detector", "expert MN", "expert RA", "mean", "mean over trials"], rows)
 
 
+def degraded(trial: Trial, rate_hz: int, noise_deg: float) -> Trial:
+    """As a slower and noisier tracker would have recorded it. The labels stay the experts'."""
+    rows = slice(None, None, round(1000 / rate_hz / trial.samples.interval_ms))
+    kept = trial.samples[rows]
+    dx, dy = np.random.default_rng(0).normal(0, noise_deg * PIXELS_PER_DEGREE, (2, len(kept)))
+    return Trial(trial.observer, Samples.of(kept.t_ms, kept.x + dx, kept.y + dy), trial.experts[rows])
+
+
+def rates(trials: list[Trial]) -> None:
+    def cell(rate_hz: int, noise_deg: float) -> str:
+        worse = [degraded(trial, rate_hz, noise_deg) for trial in fast(trials)]
+        theirs = (theirs_on(trial, "ivt", **TUNED_IVT) for trial in worse)
+        return " / ".join(f"{kappa(sum(found)).mean():.2f}" for found in (map(ours, worse), theirs))
+
+    header = ["added noise", *(f"{rate_hz} Hz" for rate_hz in RATES_HZ)]
+    print_table(header, ([f"{noise}°", *(cell(rate, noise) for rate in RATES_HZ)] for noise in NOISES_DEG))
+
+
 def an_hour(trials: list[Trial]) -> Samples:
     """An hour at 1 kHz: the 500 Hz trials, interpolated and repeated."""
-    joined = Samples.join(trial.samples for trial in trials if trial.samples.interval_ms < 3)
+    joined = Samples.join(trial.samples for trial in fast(trials))
     t_ms = np.arange(3_600_000.0)
     places = t_ms / 2 % (len(joined) - 1)
     x, y = (np.interp(places, np.arange(len(joined)), values) for values in (joined.x, joined.y))
@@ -163,6 +192,6 @@ def command(trials: list[Trial]) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"agreement": agreement, "speed": speed, "command": command}
+    parts = {"agreement": agreement, "rates": rates, "speed": speed, "command": command}
     for part in sys.argv[1:] or parts:
         parts[part](lund_trials())

@@ -34,7 +34,7 @@ def test_samples_are_printed_with_losses_empty_and_no_formula(table):
 def test_fixations_are_printed_on_the_screen_or_in_the_image(table, tmp_path):
     rows = run("fixations", table)
     assert list(rows[0]) == ["trial", "start_ms", "end_ms", "x", "y"]
-    assert list(map(numbers, rows)) == [[0, 240, 300, 400], [250, 490, 700, 400]]
+    assert list(map(numbers, rows)) == [[0, 240, 300, 400], [260, 490, 700, 400]]
     Image.new("RGB", (100, 80)).save(tmp_path / "cat.png")
     rows = run("fixations", table, "--images", tmp_path, "--screen", "1000x800", "--shown", "fit")
     assert rows[1] == {
@@ -42,7 +42,7 @@ def test_fixations_are_printed_on_the_screen_or_in_the_image(table, tmp_path):
         "observer": "ann",
         "x": "70.0",
         "y": "40.0",
-        "duration_ms": "240.0",
+        "duration_ms": "230.0",
     }
 
 

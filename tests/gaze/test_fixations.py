@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import fixations as lund
-from relook.gaze import FixationDetector, Fixations, Samples, detect_fixations
+from relook.gaze import FixationDetector, Fixations, Samples, Thresholds, detect_fixations
 
 PLACES = np.array([(200, 200), (700, 250), (650, 600), (720, 620), (100, 500)])
 
@@ -29,7 +29,7 @@ def test_every_rest_is_found_at_any_rate_and_the_last_is_kept(rate_hz, noise_px)
     found = detect_fixations(samples)
     np.testing.assert_allclose(np.column_stack([found.x, found.y]), PLACES, atol=1.5 + noise_px)
     slack_ms = 1000 / rate_hz + 25
-    np.testing.assert_allclose(found.start_ms, 440 * np.arange(5), atol=slack_ms)
+    np.testing.assert_allclose(found.start_ms, 440 * np.arange(5), atol=slack_ms + Thresholds.wobble_ms)
     np.testing.assert_allclose(found.end_ms, 440 * np.arange(5) + 400, atol=slack_ms)
 
 
@@ -107,6 +107,12 @@ def test_any_samples_give_ordered_fixations_with_real_positions(rows):
 
 def test_agreement_with_lund_2013s_experts_is_at_least_point_eight(data):
     assert lund.kappa(sum(map(lund.ours, lund.lund_trials()))).mean() >= 0.80
+
+
+@pytest.mark.parametrize(("rate_hz", "noise_deg"), [(125, 0), (125, 0.1), (62, 0)])
+def test_a_slower_or_noisier_tracker_still_agrees_with_the_experts(data, rate_hz, noise_deg):
+    trials = [lund.degraded(trial, rate_hz, noise_deg) for trial in lund.fast(lund.lund_trials())]
+    assert lund.kappa(sum(map(lund.ours, trials))).mean() >= 0.76
 
 
 def test_a_fixations_pupil_is_the_mean_of_those_known():

@@ -43,9 +43,11 @@ class Thresholds:
     settle_ms: float = 4.0
     """The tail of that wobble is too slow to measure, so this much of each rest's start is left out."""
     shortest_ms: float = 40.0
+    wobble_ms: float = 17.0
+    """A slow or noisy tracker misses more of the wobble than its tail, up to this much."""
     gap_ms: float = 75.0
     """The longest loss of signal within a fixation. Blinks last longer."""
-    step_deg: float = 0.7
+    step_deg: float = 0.5
     """A step this large is a saccade however slow the tracker, if noise allows it to be seen."""
     shift_deg: float = 1.0
     """A rest whose first and second parts lie this far apart is two."""
@@ -152,12 +154,14 @@ def _find(
     edges = np.flatnonzero(np.diff(still, prepend=False, append=False))
     first, last = _cut_shifts(samples, edges[::2], edges[1::2], max(rule.shift_deg * degree, near), noise)
     lasting = t_ms[last] - t_ms[first] + interval_ms >= rule.shortest_rest_ms
-    settling = int(rule.settle_ms / interval_ms + 0.1)
+    # The coarser the limit, the more of the wobble passes under it.
+    coarseness = limit / (degree * rule.speed_deg_s * rule.window_ms / 1000)
+    settling = min(round(rule.settle_ms * coarseness / interval_ms), int(rule.wobble_ms / interval_ms))
     first = np.where(first > 0, np.minimum(first + settling, last), first)
     merged = _merge(samples, sums, first[lasting], last[lasting], gap_ms, near)
     # A slow or noisy tracker cannot show that the eye rested in less than three windows.
     shortest_ms = max(rule.shortest_ms, min(3 * window * interval_ms, _SURELY_A_FIXATION_MS) - 1)
-    return merged[merged.duration_ms + interval_ms >= shortest_ms]
+    return merged[merged.duration_ms + (1 + settling) * interval_ms >= shortest_ms]
 
 
 def _running_sums(values: FloatArray) -> FloatArray:
