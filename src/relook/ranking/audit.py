@@ -3,8 +3,6 @@
 import math
 from bisect import bisect_left
 
-from scipy.stats import hypergeom
-
 
 def audit_bound(cards: int, sampled: int, found: int, confidence: float = 0.95) -> int:
     """The most errors that can be left among the cards not seen.
@@ -12,6 +10,8 @@ def audit_bound(cards: int, sampled: int, found: int, confidence: float = 0.95) 
     `sampled` of `cards` were drawn at random, and `found` of those were errors. With any more errors
     than the bound, finding so few would have had a chance of at most 1 - confidence.
     """
+    from scipy.stats import hypergeom  # Here, since it adds half a second to every command.
+
     if not 0 <= found <= sampled <= cards:
         raise ValueError(f"need 0 <= found <= sampled <= cards, not {found}, {sampled} and {cards}")
 
@@ -23,6 +23,8 @@ def audit_bound(cards: int, sampled: int, found: int, confidence: float = 0.95) 
 
 def cards_needed(cards: int, rate: float, confidence: float = 0.95) -> int:
     """How many random cards, all clean, show that under `rate` of `cards` are errors."""
+    from scipy.stats import hypergeom
+
     errors = max(1, math.ceil(rate * cards))
 
     def enough(sampled: int) -> bool:
