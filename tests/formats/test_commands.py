@@ -3,7 +3,9 @@
 import csv
 import io
 import json
+import os
 import shutil
+import time
 
 import numpy as np
 import pytest
@@ -201,7 +203,7 @@ def test_a_fix_follows_an_image_among_class_folders(run, tmp_path):
     assert (now(tmp_path), conflicts(run, tmp_path)) == (["cat", "cat", "dog", "dog"], [(["owl"], ["dog"])])
 
 
-def test_one_project_can_export_class_folders_in_place_twice(tmp_path):
+def test_class_folders_must_be_opened_again_after_their_images_moved(tmp_path):
     with open_pictures(put(tmp_path, CLASSES)) as project:
         project.revise("cat/b.png", ["dog"])
         project.export(in_place=True)
@@ -219,6 +221,7 @@ def test_in_place_never_writes_over_tags_that_changed_since_they_were_read(tmp_p
             project.export(in_place=True)
         assert tags(tmp_path / "t.csv") == {"a.png": ["owl"], "b.png": ["cat"]}
         put(tmp_path, {"t.csv": rows + "c.png,emu\n"})
+        os.utime(tmp_path / "t.csv", ns=(time.time_ns(),) * 2)  # The disk's own clock lags by a tick.
         with pytest.raises(RelookError, match="Open the collection again"):
             project.export(in_place=True)
     assert "emu" in (tmp_path / "t.csv").read_text()

@@ -88,7 +88,7 @@ def test_no_path_in_a_tag_file_makes_an_export_write_outside_its_target(tmp_path
         export(collection, tmp_path / "out", format="keywords")
     export(collection, tmp_path / "out", format="folders")
     assert everything(tmp_path) == before | {
-        tmp_path / "out/_.._._/outside.jpg": before[tmp_path / "outside.jpg"]
+        tmp_path / "out/_._._/outside.jpg": before[tmp_path / "outside.jpg"]
     }
 
 

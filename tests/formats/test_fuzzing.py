@@ -93,8 +93,9 @@ def test_damage_never_ends_in_a_traceback(tmp_path, source):
             collection = read(folder / "in" / name if lone else folder / "in")
             [(collection.box(index), collection.path(index)) for index in range(len(collection))]
             to = folder / "out" / name if lone and source != "xmp" else folder / "out"
+            others = [item for item in collection.items if not item.startswith(collection.files[0])]
             export(collection, folder / "plain.csv", format="plain")
-            export(collection, to, {collection.items[0]: ["new"]}, collection.items[2:3])
+            export(collection, to, {collection.items[0]: ["new"]}, others[-1:])
         except RelookError as error:
             assert "\n" not in str(error), attempt
         else:

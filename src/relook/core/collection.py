@@ -1,5 +1,6 @@
 """A collection as read from disk, and the corrections to write back."""
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -37,6 +38,8 @@ class Collection:
     format: str = "plain"
     source: Any = None
     """Whatever the format keeps in order to write the source back unchanged."""
+    read_at_ns: int = field(default_factory=time.time_ns)
+    """A source file that was changed after this time must not be written over."""
 
     def __len__(self) -> int:
         return len(self.items)

@@ -1,6 +1,7 @@
 """What the formats with boxes share: names for boxes, and boxes on turned photos."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -100,6 +101,17 @@ def _names(files: list[str], image_of: IntArray, rectangles: FloatArray) -> list
             seen[name := names[index]] += 1
             names[index] = f"{name}#{seen[name]}of{totals[name]}"
     return names
+
+
+def overlap(name: str, other: str) -> float:
+    """The intersection over union of the boxes that two items are named after. 0 for any other item."""
+    places = [re.search(r"#(-?\d+),(-?\d+),(\d+),(\d+)$", item) for item in (name, other)]
+    if not all(places):
+        return 0
+    boxes = np.array([place.groups() for place in places if place], float)
+    starts, sides = boxes[:, :2], boxes[:, 2:]
+    shared = ((starts + sides).min(axis=0) - starts.max(axis=0)).clip(0).prod()
+    return float(shared / max(sides.prod(axis=1).sum() - shared, 1))
 
 
 @lru_cache(maxsize=4096)

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import time
 from pathlib import Path
 
 from relook.core.collection import Collection, Corrections
@@ -110,10 +111,27 @@ def _plan(collection: Collection, corrections: Corrections, in_place: bool) -> P
 
 def _replace(collection: Collection, corrections: Corrections) -> list[str]:
     plan = _plan(collection, corrections, in_place=True)
+    _check_current(collection, plan)
     if file := _lone_file(collection):
-        return plan.notes + replace_file(next(iter(plan.files.values())), file)
-    notes = plan.notes + replace_tree(plan, collection.root)
-    return notes + [note for path, content in plan.beyond.items() for note in replace_file(content, path)]
+        notes = replace_file(next(iter(plan.files.values())), file)
+    else:
+        notes = replace_tree(plan, collection.root)
+        notes += [note for path, content in plan.beyond.items() for note in replace_file(content, path)]
+    collection.read_at_ns = time.time_ns()
+    return plan.notes + notes
+
+
+def _check_current(collection: Collection, plan: Plan) -> None:
+    """The plan rests on the files as they were read. A review may have been open for days since."""
+    for name, content in plan.files.items():
+        if content == (path := collection.root / name):
+            continue
+        moved = isinstance(content, Path) and not os.path.lexists(content)
+        if moved or (exists(path) and collection.read_at_ns < path.stat().st_mtime_ns <= time.time_ns()):
+            raise RelookError(
+                f"{content if moved else path} has changed since it was read, so nothing was written. "
+                "Open the collection again: the decisions are kept."
+            )
 
 
 def _write_same(collection: Collection, corrections: Corrections, target: Path, link: bool) -> list[str]:

@@ -10,6 +10,7 @@ from relook.core.arrays import FloatArray
 from relook.core.collection import Collection
 from relook.core.errors import RelookError
 from relook.formats.locating import tidy
+from relook.formats.python import frame_records, is_frame
 from relook.formats.table.layout import FILE_NAMES
 from relook.loading.grids import from_records
 from relook.loading.tables import Table, fold, read_table
@@ -21,8 +22,8 @@ def read_probabilities(given: Any, collection: Collection, vocabulary: Sequence[
     `given` is an array or .npy file with a row an item, or a table or DataFrame with a column a tag.
     """
     name = Path(given if isinstance(given, str | Path) else "probabilities")
-    if hasattr(given, "columns"):
-        rows = given.rename(columns=str).to_dict("records")
+    if is_frame(given):
+        rows = frame_records(given)
         tags, values = _from_table(
             Table(name, from_records(name, "json", rows, np.arange(len(rows)) + 1)), collection
         )

@@ -1,6 +1,7 @@
 """Collections that are already in memory: a pandas DataFrame, or plain lists."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from relook.core.collection import Collection, Corrections
 from relook.core.errors import RelookError
 from relook.formats.fixes import tags_by_file
+from relook.formats.listing import is_image
 from relook.formats.options import DEFAULTS, ReadOptions
 from relook.formats.table.edits import plan_edits
 from relook.formats.table.reading import Source as TableSource
@@ -20,6 +22,8 @@ from relook.loading.tables import Table
 from relook.loading.text import bulk_allocation
 
 _NAME = Path("the given data")
+_INDEX = "file"
+_EXPECTED = "Expected a path, a DataFrame, {file: tags}, or a list of files, of (file, tags) or of dicts."
 
 
 @dataclass
@@ -38,10 +42,26 @@ def _plain(value: Any) -> Any:
     return list(map(_plain, value)) if isinstance(value, list | tuple) else value
 
 
+def is_frame(data: Any) -> bool:
+    return hasattr(data, "iloc") and hasattr(data, "columns")
+
+
+def _indexed_by_file(frame: Any) -> bool:
+    return _INDEX not in frame.columns and any(is_image(str(label)) for label in frame.index[:1])
+
+
+def frame_records(frame: Any) -> list[dict]:
+    """A DataFrame's rows in plain Python. An index of image names becomes a last column."""
+    frame = frame.assign(**{_INDEX: frame.index}) if _indexed_by_file(frame) else frame
+    rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    return [{key: _plain(value) for key, value in row.items()} for row in rows]
+
+
 def _records(data: Any, tags: Sequence[Any] | None) -> tuple[str, list[dict]]:
-    if hasattr(data, "iloc") and hasattr(data, "columns"):
-        rows = data.astype(object).where(data.notna(), None).to_dict("records")
-        return "frame", [{key: _plain(value) for key, value in row.items()} for row in rows]
+    if not isinstance(data, Iterable):
+        raise RelookError(_EXPECTED)
+    if is_frame(data):
+        return "frame", frame_records(data)
     if isinstance(data, Mapping):
         shape, pairs = "mapping", list(data.items())
     elif tags is not None:
@@ -54,9 +74,7 @@ def _records(data: Any, tags: Sequence[Any] | None) -> tuple[str, list[dict]]:
             return "records", [{key: _plain(value) for key, value in row.items()} for row in rows]
         shape, pairs = "pairs", [(row, None) if isinstance(row, str | Path) else row for row in rows]
     if not all(isinstance(pair, Sequence) and len(pair) == 2 for pair in pairs):
-        raise RelookError(
-            "Expected a DataFrame, {file: tags}, or a list of files, of (file, tags) or of dicts."
-        )
+        raise RelookError(_EXPECTED)
     return shape, [{"file": str(file), "tags": _as_list(_plain(own))} for file, own in pairs]
 
 
@@ -102,12 +120,17 @@ def to_python(collection: Collection, corrections: Corrections) -> Any:
 def _frame(source: Source, rows: list[tuple[int, dict]]) -> Any:
     frame, before = source.data.iloc[[row for row, _ in rows]].copy(), source.table.grid.native
     keys = list(rows[0][1]) if rows else list(frame.columns)
+    keys = [key for key in keys if key != _INDEX or not _indexed_by_file(source.data)]
     frame.columns = keys[: len(frame.columns)]
     for key in keys:
         values = [record[key] for _, record in rows]
         if values != [before[row].get(key, ...) for row, _ in rows]:
-            categorical = key in frame and frame[key].dtype == "category"
+            kind = frame[key].dtype if key in frame else None
             frame[key] = values
-            if categorical:
+            if kind == "category":
                 frame[key] = frame[key].astype("category")
+            elif kind is not None and kind.kind in "iuf" and not any(isinstance(v, str) for v in values):
+                with suppress(ValueError, TypeError):  # Such as a missing value among NumPy's integers.
+                    narrow = frame[key].astype(kind)
+                    frame[key] = narrow if (narrow == frame[key])[narrow.notna()].all() else frame[key]
     return frame

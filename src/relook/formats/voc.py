@@ -43,8 +43,10 @@ def _image(document: str, stated: str, by_stem: dict[str, list[str]]) -> str:
     """The image with the XML file's own name, since the name inside it goes stale when files are renamed."""
     folder, _, stem = without_suffix(document).rpartition("/")
     stated = tidy(stated).rpartition("/")[2]
-    found = by_stem.get(stem) or by_stem.get(without_suffix(stem)) or by_stem.get(without_suffix(stated))
     beside = re.sub(r"(?i)(^|/)annotations(?=/|$)", r"\1JPEGImages", folder)
+    # Frames of videos share their names, so the last folder narrows the search first.
+    stems = (f"{beside.rpartition('/')[2]}/{stem}", stem, without_suffix(stem), without_suffix(stated))
+    found = next(filter(None, map(by_stem.get, stems)), None)
     if not found:
         return f"{beside}/{stated or stem + '.jpg'}".lstrip("/")
     wanted = set(f"{folder}/{beside}".split("/"))
@@ -60,7 +62,9 @@ def read(path: Path, options: ReadOptions, names: list[str] | None = None) -> Co
     inside = options.images is None or options.images.is_relative_to(root)
     for name in filter(is_image, names) if inside else list_images(options.images or root):
         if "Segmentation" not in name:
-            by_stem[without_suffix(name.rpartition("/")[2])].append(name)
+            *folders, stem = without_suffix(name).split("/")
+            for key in (stem, *(f"{folder}/{stem}" for folder in folders[-1:])):
+                by_stem[key].append(name)
     regions, source = Regions(), Source(root, names, [], [])
     for name in names:
         if suffix_of(name) != ".xml" or not name.startswith(within):

@@ -187,7 +187,7 @@ def _to_srgb(image: Image.Image) -> Image.Image:
         image = _flatten(image.convert("RGBA"))
     if profile and image.mode in ("RGB", "CMYK") and (transform := _colour_transform(profile, image.mode)):
         return transform.apply(image)
-    return image if image.mode == "RGB" else image.convert("RGB")
+    return image.convert("RGB")  # Always a copy: a WebP cannot be used once its file is closed.
 
 
 def _to_eight_bits(image: Image.Image) -> Image.Image:

@@ -26,7 +26,7 @@ READERS = {
     ".parquet": grids.read_parquet,
 }
 
-_NO_NUMBER = r"(?i)^(|[.\-–?]|-?nan|n/?a|#n/a|null|none)$"
+_NO_NUMBER = r"(?i)^(|[.\-–?]|-?nan|[+-]?inf(inity)?|n/?a|#n/a|null|none)$"
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _GROUPED_BY_COMMAS = r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"
 _GROUPED_BY_POINTS = r"^[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$"
@@ -43,6 +43,12 @@ class Table:
         self.path = path
         self.grid = grid
         self.header = [unescape(name.strip()) for name in grid.header]
+        self._exact = {name: column for column, name in reversed(list(enumerate(self.header)))}
+        self._folded = {
+            fold(name): column
+            for name, column in sorted(self._exact.items(), key=lambda pair: -pair[1])
+            if fold(name)
+        }
         self.preamble = grid.preamble
         blank = np.arange(len(grid.rows) if grid.kind in ("csv", "xlsx") else 0)
         for column in range(grid.width):
@@ -67,12 +73,9 @@ class Table:
 
     def find(self, *names: str) -> int | None:
         """The column under the first of these names that the header has, however it is spelled."""
-        folded = [fold(name) for name in self.header]
-        for name in names:
-            if name and name in self.header:
-                return self.header.index(name)
-            if fold(name) and fold(name) in folded:
-                return folded.index(fold(name))
+        for name in filter(None, names):
+            if (column := self._exact.get(name, self._folded.get(fold(name)))) is not None:
+                return column
         return None
 
     def require(self, *names: str, hint: str = "") -> int:

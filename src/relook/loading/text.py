@@ -4,6 +4,7 @@ import gc
 import gzip
 import json
 import re
+import stat
 import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
@@ -66,11 +67,13 @@ def clean_tags(texts: Iterable[str]) -> tuple[str, ...]:
 
 def check_size(path: Path, limit_bytes: int = MAX_FILE_BYTES) -> int:
     """The size of a file, which must exist and be within the limit."""
-    if not path.exists():
-        raise RelookError(f"{path}: there is no such file.")
-    if path.is_dir():
+    try:
+        about = path.stat()
+    except FileNotFoundError as error:
+        raise RelookError(f"{path}: there is no such file.") from error
+    if stat.S_ISDIR(about.st_mode):
         raise RelookError(f"{path} is a folder, but a file is needed here.")
-    if (size := path.stat().st_size) > limit_bytes:
+    if (size := about.st_size) > limit_bytes:
         raise RelookError(f"{path} is over the limit of {limit_bytes >> 20:,} MB. Split it into parts.")
     return size
 

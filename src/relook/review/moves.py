@@ -7,7 +7,11 @@ from pathlib import Path, PurePosixPath
 
 from relook.core.collection import Collection
 from relook.core.decisions import Content, Decision
+from relook.formats.boxes import overlap
 from relook.images.content import content_keys
+
+SAME_BOX = 0.7
+"""The overlap at which a box that has moved is still around the same thing."""
 
 
 class Locator:
@@ -50,11 +54,31 @@ class Locator:
     def _locate(self, decision: Decision) -> int | None:
         content = decision.content
         if content is None:
-            return self.index_of.get(decision.item)
+            return self._item(decision.item, decision)
         file = self._found[content]
         if file != content.file and content.twins is None and decision.answer == "excluded":
             return None  # It may be a duplicate that was deleted. The copy that stays must not go too.
-        return None if file is None else self.index_of.get(file + decision.item.removeprefix(content.file))
+        return None if file is None else self._item(file + decision.item.removeprefix(content.file), decision)
+
+    def _item(self, name: str, decision: Decision) -> int | None:
+        """The item of that name or, where a box was nudged in an annotation tool, the one box like it."""
+        # An excluded box may be a duplicate that has been removed. The one that stays must not go too.
+        if name in self.index_of or self._collection.boxes is None or decision.answer == "excluded":
+            return self.index_of.get(name)
+        items, tags = self._collection.items, self._collection.tags
+        alike = [
+            index
+            for index in self._items_in.get(name.rpartition("#")[0], [])
+            if tags[index] in (decision.source, decision.after) and overlap(name, items[index]) >= SAME_BOX
+        ]
+        return alike[0] if len(alike) == 1 else None
+
+    @cached_property
+    def _items_in(self) -> dict[str, list[int]]:
+        items = defaultdict(list)
+        for index, file in enumerate(self._collection.files):
+            items[file].append(index)
+        return items
 
     def _trace(self, decisions: Iterable[Decision]) -> None:
         by_content = {decision.content: decision for decision in decisions if decision.content}

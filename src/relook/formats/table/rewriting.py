@@ -19,7 +19,8 @@ from relook.loading.text import dump_json
 def typed(text: str, like: Any, style: Style) -> Any:
     """Text as a value of the same type as `like`, so long as it reads back as that text."""
     if isinstance(like, list | tuple):
-        return type(like)(typed(tag, like[0] if like else "", Style()) for tag in style.split(text))
+        entry = next((entry for entry in like if isinstance(entry, str | int | float)), "")
+        return type(like)(typed(tag, entry, style) for tag in style.split(text))
     if isinstance(like, dict):
         return json.loads(text) if text.startswith('{"choices"') else text
     if isinstance(like, str) or like is None:
