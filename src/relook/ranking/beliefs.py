@@ -11,12 +11,15 @@ from scipy.special import expit, softmax
 from relook.core.arrays import BoolArray, FloatArray, IntArray
 from relook.ranking import scales
 from relook.ranking.experts import Expert, Experts
-from relook.ranking.pairs import Pairs, Rows, Scores
+from relook.ranking.pairs import Cells, Pairs, Scores, WholeRows, stretches
 
 FLOOR = 0.02
 NAME_UNIT = 100.0
 """Image-text models are trained to give log-odds at about this many times a cosine."""
 ROUNDS = 2
+CONTEXT = 0.8
+CONTEXT_UP_TO = 300
+CONTEXT_RIDGE = 10.0
 _SHARES = (Expert.VOTES, Expert.CLASSIFIER)
 _UNITS = {Expert.RIDGE: 8.0, Expert.CENTRE: 15.0, Expert.NAME: NAME_UNIT}
 
@@ -38,6 +41,9 @@ class Beliefs(ABC):
 
     TRUST: Mapping[Expert, float]
     """How far each expert is trusted before the first decision."""
+    TRUST_SPREAD: float
+    TAG_SPREAD: float
+    """How far decisions may move that trust, and one tag's log-odds, as standard deviations."""
     GIVEN_TRUST: float
     ABSENT_TRUST: float
     """The log-odds that a tag gains by being given, and loses by not being given."""
@@ -56,48 +62,53 @@ class Beliefs(ABC):
         self._scales: dict[Expert, tuple[FloatArray, FloatArray]] = {}
         self._fixed: dict[Expert, FloatArray] = {}
         for name, score in scores.items():
-            values = self._natural(name, self.pairs.take(score))
+            values = self._natural(name, score(self.pairs))
             self._scales[name] = self._fit(name, score, values)
             self._fixed[name] = self._scaled(name, values)
         self.opinions = self._stacked(self._fixed)
+        """Those before any decision."""
         self._fixed = {name: values for name, values in self._fixed.items() if name in fixed}
         for _ in range(ROUNDS):
-            self.hear(self.guesses())
-        self.first_guesses = self.guesses()
+            self.opinions = self.hear(self.guesses())
 
-    def hear(self, guesses: FloatArray, lessons: Lessons | None = None) -> None:
-        """Have the experts learn from each pair's chance of being right, and take their new opinions."""
+    def hear(self, guesses: FloatArray, lessons: Lessons | None = None) -> FloatArray:
+        """The experts' opinions once they have learned from each pair's chance of being right."""
         if lessons is not None:
             settled = np.zeros(self.pairs.shape[0], bool)
             settled[lessons.settled] = True
-            guesses = guesses * ~self.pairs.spread(settled)
+            guesses = guesses * ~self.pairs.by_row(settled)
             guesses[lessons.denied] = 0
         targets = self.pairs.matrix(guesses, 0.01)
         if lessons is not None:
             ones = np.ones(len(lessons.rows), np.float32)
             targets = targets + csr_array((ones, (lessons.rows, lessons.tags)), targets.shape)
         taught = {
-            name: self._scaled(name, self._natural(name, self.pairs.take(score)))
+            name: score(self.pairs)
             for name, score in self.experts.taught(targets).items()
             if name in self.TRUST
         }
-        self.opinions = self._stacked(taught | self._fixed)
+        taught[Expert.RIDGE] = self._in_context(taught[Expert.RIDGE], targets)
+        taught = {name: self._scaled(name, self._natural(name, values)) for name, values in taught.items()}
+        return self._stacked(taught | self._fixed)
 
     def guesses(self) -> FloatArray:
         """Each pair's chance of being right, before any decision is weighed."""
         lean = np.where(self.pairs.given, np.float32(self.GIVEN_TRUST), np.float32(-self.ABSENT_TRUST))
-        return self.chances(self.trust @ self.opinions + lean * self.pairs.spread(self.experts.teaches))
+        return self.chances(self.trust @ self.opinions + lean * self.pairs.by_row(self.experts.teaches))
+
+    def _in_context(self, predicted: FloatArray, targets: csr_array) -> FloatArray:
+        return predicted
 
     def _stacked(self, opinions: Mapping[Expert, FloatArray]) -> FloatArray:
         stacked = np.stack([opinions[name] for name in self.names])
         if Expert.NAME in self.names and not self.experts.named.all():
-            unnamed = ~self.pairs.spread(self.experts.named)
+            unnamed = ~self.pairs.by_row(self.experts.named)
             stacked[self.names.index(Expert.NAME), unnamed] = opinions[Expert.RIDGE][unnamed]
         return stacked
 
     def _scaled(self, name: Expert, values: FloatArray) -> FloatArray:
         slopes, intercepts = self._scales[name]
-        return values * slopes[self.pairs.tags] + intercepts[self.pairs.tags]
+        return values * self.pairs.by_tag(slopes) + self.pairs.by_tag(intercepts)
 
     def _natural(self, name: Expert, values: FloatArray) -> FloatArray:
         """On a scale that is about right for most collections."""
@@ -129,11 +140,11 @@ class Beliefs(ABC):
         """The pairs that are cards."""
 
     @abstractmethod
-    def support(self, cards: IntArray) -> tuple[FloatArray, IntArray | None]:
+    def support(self, opinions: FloatArray, cards: IntArray) -> tuple[FloatArray, IntArray | None]:
         """Each expert's log-odds that these pairs are right, and the tag that rivals each, if tags do."""
 
     @abstractmethod
-    def revised(self, cards: IntArray, right: FloatArray) -> FloatArray:
+    def revised(self, opinions: FloatArray, cards: IntArray, right: FloatArray) -> FloatArray:
         """All pairs' chances, given those of the cards."""
 
 
@@ -145,6 +156,8 @@ class OneTag(Beliefs):
         Expert.NAME: 0.6,
         Expert.CLASSIFIER: 0.4,
     }
+    TRUST_SPREAD = 0.12
+    TAG_SPREAD = 0.4
     GIVEN_TRUST = 2.5
     ABSENT_TRUST = 0.0
     OTHERS = 9
@@ -167,28 +180,30 @@ class OneTag(Beliefs):
         return self.pairs.softmax(odds)
 
     def askable(self) -> IntArray:
-        return np.flatnonzero(self.pairs.given | ~self.pairs.spread(self.experts.tagged))
+        return np.flatnonzero(self.pairs.given | ~self.pairs.by_row(self.experts.tagged))
 
-    def support(self, cards: IntArray) -> tuple[FloatArray, IntArray]:
-        odds = self.trust @ self.opinions
+    def support(self, opinions: FloatArray, cards: IntArray) -> tuple[FloatArray, IntArray]:
+        odds = self.trust @ opinions
         first = self.pairs.best(odds)
         odds[first] = -np.inf
         rows = self.pairs.rows[cards]
         rivals = np.where(first[rows] == cards, self.pairs.best(odds)[rows], first[rows])
-        return self.opinions[:, cards] - self.opinions[:, rivals], self.pairs.tags[rivals]
+        return opinions[:, cards] - opinions[:, rivals], self.pairs.tags[rivals]
 
-    def revised(self, cards: IntArray, right: FloatArray) -> FloatArray:
+    def revised(self, opinions: FloatArray, cards: IntArray, right: FloatArray) -> FloatArray:
         pairs, given = self.pairs, self.pairs.given[cards]
         kept = np.zeros(pairs.shape[0], np.float32)
         kept[pairs.rows[cards[given]]] = right[given]
-        chances = pairs.softmax(np.where(pairs.given, -np.inf, self.trust @ self.opinions))
-        return np.where(pairs.given, pairs.spread(kept), chances * pairs.spread(1 - kept))
+        chances = pairs.softmax(np.where(pairs.given, -np.inf, self.trust @ opinions))
+        return np.where(pairs.given, pairs.by_row(kept), chances * pairs.by_row(1 - kept))
 
 
 class SeveralTags(Beliefs):
-    TRUST = {Expert.RIDGE: 0.7, Expert.VOTES: 0.02, Expert.NAME: 0.3, Expert.CLASSIFIER: 0.3}  # noqa: RUF012
+    TRUST = {Expert.RIDGE: 0.65, Expert.VOTES: 0.05, Expert.NAME: 0.4, Expert.CLASSIFIER: 0.3}  # noqa: RUF012
+    TRUST_SPREAD = 0.25
+    TAG_SPREAD = 0.35
     GIVEN_TRUST = 1.5
-    ABSENT_TRUST = 1.5
+    ABSENT_TRUST = 0.6
     OTHERS = 19
 
     def _from_share(self, shares: FloatArray) -> FloatArray:
@@ -200,14 +215,29 @@ class SeveralTags(Beliefs):
         width = pairs.shape[1]
         sample = np.sort(rows[: int(np.clip(300_000 // width, 200, 4000))])
         lacks = ~self.experts.given[sample].toarray()
-        has = np.flatnonzero(pairs.given & pairs.spread(self.experts.named | (name != Expert.NAME)))
+        has = np.flatnonzero(pairs.given & pairs.by_row(self.experts.named | (name != Expert.NAME)))
         step = 1 + len(has) // 100_000
-        scores = np.concatenate([values[has[::step]], self._natural(name, score(sample))[lacks]])
+        scores = np.concatenate([values[has[::step]], self._natural(name, score(WholeRows(sample)))[lacks]])
         tags = np.concatenate([pairs.tags[has[::step]], np.nonzero(lacks)[1]])
         given = np.arange(len(tags)) < len(has[::step])
         return scales.lines(
             scores, tags, given, np.where(given, step, len(rows) / max(len(sample), 1)), width
         )
+
+    def _in_context(self, predicted: FloatArray, targets: csr_array) -> FloatArray:
+        """A surprise in one tag says something of others: a chair makes a table likelier, a cat a dog less so."""
+        pairs = self.pairs
+        if pairs.shape[1] > CONTEXT_UP_TO:
+            return predicted
+        surprises = (pairs.of(targets.__getitem__) - predicted) * pairs.by_row(self.experts.teaches)
+        table = csr_array((surprises, pairs.tags, pairs.starts), pairs.shape)
+        moments = CONTEXT_RIDGE * np.eye(pairs.shape[1])
+        for part in stretches(*pairs.shape):
+            dense = table[part].toarray()
+            moments += dense.T @ dense
+        precision = np.linalg.inv(moments)
+        weights = (np.eye(len(precision)) - precision / np.diag(precision)).astype(np.float32)
+        return predicted + CONTEXT * pairs.of(lambda rows: table[rows] @ weights)
 
     def chances(self, odds: FloatArray) -> FloatArray:
         return expit(odds)
@@ -215,16 +245,16 @@ class SeveralTags(Beliefs):
     def askable(self) -> IntArray:
         return np.arange(len(self.pairs))
 
-    def support(self, cards: IntArray) -> tuple[FloatArray, None]:
-        return self.opinions[:, cards], None
+    def support(self, opinions: FloatArray, cards: IntArray) -> tuple[FloatArray, None]:
+        return opinions[:, cards], None
 
-    def revised(self, cards: IntArray, right: FloatArray) -> FloatArray:
-        chances = self.first_guesses.copy()
+    def revised(self, opinions: FloatArray, cards: IntArray, right: FloatArray) -> FloatArray:
+        chances = self.chances(self.trust @ opinions - self.ABSENT_TRUST)
         chances[cards] = right
         return chances
 
 
-def _promise(scores: Mapping[Expert, Scores], rows: Rows) -> FloatArray:
+def _promise(scores: Mapping[Expert, Scores], rows: Cells) -> FloatArray:
     """A rough first look, to choose the tags worth weighing."""
     total = scores[Expert.RIDGE](rows)
     for name in scores.keys() & _SHARES:

@@ -8,10 +8,10 @@ from scipy.sparse import csr_array
 from relook.core.arrays import BoolArray, FloatArray, IntArray
 from relook.core.evidence import Evidence
 from relook.ranking.neighbours import Neighbours, pieces, unit
-from relook.ranking.pairs import Rows, Scores
+from relook.ranking.pairs import Cells, Scores
 from relook.ranking.space import joined
 
-RIDGE = 1.5
+RIDGE = 0.6
 
 
 class Expert(IntEnum):
@@ -52,6 +52,7 @@ class Experts:
         self._inverse = np.linalg.inv(gram).astype(np.float32)
         spans = [np.einsum("ij,ij->i", x[part] @ self._inverse, x[part]) for part in pieces(len(x), 8192)]
         self._leverage = np.concatenate(spans) * self._weights
+        self._total = self._weights @ x
         second, names = evidence.second, evidence.names
         self.named: BoolArray = np.zeros(len(items), bool)
         """The rows that `NAME` has an opinion on."""
@@ -62,21 +63,22 @@ class Experts:
         """The experts that learn from `targets`: how likely each row is to deserve each tag."""
         x, weights = self.vectors, self._weights
         weighted = csr_array(targets * weights[:, None], dtype=np.float32)
-        sums, totals = np.ascontiguousarray((weighted.T @ x).T), weighted.sum(axis=0)
+        sums, totals = weighted.T @ x, weighted.sum(axis=0)
         mean = (totals / max(weights.sum(), 1)).astype(np.float32)
-        coefficients = self._inverse @ (sums - np.outer(weights @ x, mean))
-        lengths = np.einsum("ij,ij->j", sums, sums)
+        coefficients = (sums - np.outer(mean, self._total)) @ self._inverse
+        lengths = np.vecdot(sums, sums)
 
-        def ridge(part: Rows) -> FloatArray:
-            leverage = self._leverage[part, None]
-            return (x[part] @ coefficients + mean - leverage * targets[part].toarray()) / (1 - leverage)
+        def ridge(cells: Cells) -> FloatArray:
+            leverage, own = cells.by_row(self._leverage), cells.of(targets.__getitem__)
+            fitted = cells.dots(x.__getitem__, coefficients) + cells.by_tag(mean)
+            return (fitted - leverage * own) / (1 - leverage)
 
-        def votes(part: Rows) -> FloatArray:
-            return (self._graph[part] @ targets).toarray()
+        def votes(cells: Cells) -> FloatArray:
+            return cells.of(lambda rows: self._graph[rows] @ targets)
 
-        def centre(part: Rows) -> FloatArray:
-            own, dots = weighted[part].toarray(), x[part] @ sums
-            return (dots - own) / np.sqrt(np.maximum(lengths - own * (2 * dots - own), 1e-2))
+        def centre(cells: Cells) -> FloatArray:
+            own, dots = cells.of(weighted.__getitem__), cells.dots(x.__getitem__, sums)
+            return (dots - own) / np.sqrt(np.maximum(cells.by_tag(lengths) - own * (2 * dots - own), 1e-2))
 
         return {Expert.RIDGE: ridge, Expert.VOTES: votes, Expert.CENTRE: centre}
 
@@ -86,8 +88,10 @@ class Experts:
         experts: dict[Expert, Scores] = {}
         if second is not None and names is not None and self.named.any():
             # Some images match every name well. What counts is how far a name stands out from the others.
-            contrasts = (names - (names.sum(axis=0) - names) / (len(names) + 1)).T.astype(np.float32)
-            experts[Expert.NAME] = lambda part: unit(second.values[self.items[part]]) @ contrasts
+            contrasts = (names - (names.sum(axis=0) - names) / (len(names) + 1)).astype(np.float32)
+            experts[Expert.NAME] = lambda cells: cells.dots(
+                lambda rows: unit(second.values[self.items[rows]]), contrasts
+            )
         if chances is not None:
-            experts[Expert.CLASSIFIER] = lambda part: np.asarray(chances[self.items[part]], np.float32)
+            experts[Expert.CLASSIFIER] = lambda cells: cells.of(lambda rows: chances[self.items[rows]])
         return experts

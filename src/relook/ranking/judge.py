@@ -1,5 +1,7 @@
 """The log-odds that each card needs a change, from the experts' opinions and the decisions so far."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
+
 import numpy as np
 from scipy.special import expit
 
@@ -15,9 +17,9 @@ MOST_CARDS = 1_200_000
 RELEARN_UP_TO = 12_000_000
 """The work, in numbers read, up to which the experts learn again after every page."""
 RELEARN_ROUNDS = 2
-TRUST_SPREAD = 0.25
+RELEARN_EVERY = 0.015
+"""Past that, one page hardly moves them: they wait for verdicts on this share of the items."""
 KIND_SPREAD = 2.0
-TAG_SPREAD = 0.7
 RIVAL_SPREAD = 0.7
 TAG_TRUST_SPREAD = 0.2
 ODDNESS = (0.1, 0.3)
@@ -40,17 +42,19 @@ class Judge:
         self.row_of[beliefs.experts.items] = np.arange(pairs.shape[0])
         cards = beliefs.askable()
         if len(cards) > MOST_CARDS:
-            doubt = np.abs(beliefs.first_guesses - pairs.given)[cards]
+            doubt = np.abs(beliefs.guesses() - pairs.given)[cards]
             cards = np.sort(cards[np.argpartition(-doubt, MOST_CARDS)[:MOST_CARDS]])
         self._cards, self._keys = cards, pairs.keys[cards]
         self.rows, self.tags, self.given = pairs.rows[cards], pairs.tags[cards], pairs.given[cards]
         self.items = beliefs.experts.items[self.rows]
         self._side = np.where(self.given, np.float32(-1), np.float32(1))
         self._plain = self._plain_signs()
-        self._first_signs = self._signs = self._all_signs()
+        self.opinions, self._signs = self._first = beliefs.opinions, self._all_signs(beliefs.opinions)
         work = beliefs.experts.vectors.size * (1 + pairs.shape[1] / 150) + 30 * len(pairs)
-        self._relearns, self._first_opinions = work <= RELEARN_UP_TO, beliefs.opinions
-        self._fresh = True
+        self._small = work <= RELEARN_UP_TO
+        self._taught_on: int | None = None
+        self._relearning: Future[tuple[FloatArray, Signs]] | None = None
+        self._pages_to_wait = 0
         self.odds = error_odds(self._signs, np.empty(0, int), np.empty(0))
 
     def find(self, items: IntArray, tags: IntArray) -> tuple[IntArray, BoolArray]:
@@ -58,7 +62,6 @@ class Judge:
         return places(self._keys, keys_of(self.row_of[items], tags))
 
     def learn(self, feedback: Feedback) -> None:
-        """A large collection's experts learn only from the first feedback: one page hardly moves them."""
         at, found = self.find(feedback.items, feedback.tags)
         changed = feedback.present[found] != self.given[at]
         # A tag that was changed unasked is an error that was sought out, so it says little about rates.
@@ -67,18 +70,34 @@ class Judge:
             at[asked],
             np.where(changed, 1, GAZE_DOUBT * np.nan_to_num(feedback.gaze[found]))[asked],
         )
-        if self._relearns:
-            self._signs, self.beliefs.opinions = self._first_signs, self._first_opinions
-        if (self._relearns or self._fresh) and (len(feedback.items) or len(feedback.excluded)):
-            lessons, guesses = self._lessons(feedback), self.beliefs.first_guesses
-            for later in range(RELEARN_ROUNDS if self._relearns else 1):
-                if later:
-                    right = expit(self._side * self._weigh(at, outcomes))
-                    guesses = self.beliefs.revised(self._cards, right)
-                self.beliefs.hear(guesses, lessons)
-                self._signs = self._all_signs()
-        self._fresh = False
+        if self._small:
+            self.opinions, self._signs = self._first
+            for _ in range(RELEARN_ROUNDS if len(feedback.items) or len(feedback.excluded) else 0):
+                self.opinions, self._signs = self._relearned(self._weigh(at, outcomes), feedback)
+        else:
+            self._relearn_now_and_then(at, outcomes, feedback)
         self.odds = self._weigh(at, outcomes)
+
+    def _relearn_now_and_then(self, at: IntArray, outcomes: FloatArray, feedback: Feedback) -> None:
+        """In a thread, whose result counts from a set page on: a busy machine gives the same order."""
+        verdicts, due = len(feedback.items), RELEARN_EVERY * self.beliefs.pairs.shape[0]
+        self._pages_to_wait -= 1
+        if self._taught_on is None:
+            self._taught_on = verdicts if verdicts >= due else 0
+            if self._taught_on:
+                self.opinions, self._signs = self._relearned(self._weigh(at, outcomes), feedback)
+        elif self._relearning and self._pages_to_wait <= 0:
+            (self.opinions, self._signs), self._relearning = self._relearning.result(), None
+        elif not self._relearning and abs(verdicts - self._taught_on) >= due:
+            self._taught_on, self._pages_to_wait = verdicts, max(1, int(due / 100))
+            worker = ThreadPoolExecutor(1)
+            self._relearning = worker.submit(self._relearned, self.odds, feedback)
+            worker.shutdown(wait=False)
+
+    def _relearned(self, odds: FloatArray, feedback: Feedback) -> tuple[FloatArray, Signs]:
+        guesses = self.beliefs.revised(self.opinions, self._cards, expit(self._side * odds))
+        opinions = self.beliefs.hear(guesses, self._lessons(feedback))
+        return opinions, self._all_signs(opinions)
 
     def _weigh(self, at: IntArray, outcomes: FloatArray) -> FloatArray:
         odds = error_odds(self._signs, at, outcomes)
@@ -124,16 +143,18 @@ class Judge:
             disagrees[cards] |= experts.tagged[twins] & (has != self.given[cards])
         return disagrees
 
-    def _all_signs(self) -> Signs:
-        support, rivals = self.beliefs.support(self._cards)
+    def _all_signs(self, opinions: FloatArray) -> Signs:
+        support, rivals = self.beliefs.support(opinions, self._cards)
         support *= self._side
         trust = self.beliefs.trust
-        effects = [Effect(2 * self.tags + self.given, TAG_SPREAD)]
+        effects = [Effect(2 * self.tags + self.given, self.beliefs.TAG_SPREAD)]
         if rivals is None:
             effects.append(Effect(self.tags, TAG_TRUST_SPREAD, trust @ support))
         else:
             confusions = np.unique(keys_of(self.tags, rivals), return_inverse=True)[1]
             effects.append(Effect(confusions, RIVAL_SPREAD))
         values, priors = zip(*self._plain, strict=True)
-        weights, spreads = np.array([*((weight, TRUST_SPREAD) for weight in trust), *priors], np.float32).T
+        weights, spreads = np.array(
+            [*((weight, self.beliefs.TRUST_SPREAD) for weight in trust), *priors], np.float32
+        ).T
         return Signs(np.vstack([support, *values]), weights, spreads, effects)

@@ -9,9 +9,9 @@ from relook.core.evidence import Evidence, Vectors
 from relook.ranking.neighbours import pieces, unit
 
 SAMPLE = 3000
-ONE_TAG_WEIGHTS = (1.0, 0.7, 1.2)
-SEVERAL_TAGS_WEIGHTS = (1.0, 1.4, 2.2)
-"""Of `looks`, `details` and `second`. A side object shows far less in the first than in the others."""
+ONE_TAG_WEIGHTS = (1.0, 0.4, 0.4, 1.2)
+SEVERAL_TAGS_WEIGHTS = (1.0, 1.3, 1.3, 2.2)
+"""Of `looks`, the two halves of `details`, and `second`. A side object shows least in the first."""
 
 View = Callable[[IntArray], FloatArray]
 
@@ -21,7 +21,11 @@ def joined(evidence: Evidence, rows: IntArray, one_tag: bool) -> FloatArray:
     sample = np.sort(np.random.default_rng(0).permutation(rows)[:SAMPLE])
     weights = ONE_TAG_WEIGHTS if one_tag else SEVERAL_TAGS_WEIGHTS
     views: list[tuple[float, View]] = []
-    for weight, vectors in zip(weights, (evidence.looks, evidence.details, evidence.second), strict=True):
+    details = evidence.details
+    halves = (
+        [Vectors(half, details.ready) for half in np.hsplit(details.values, 2)] if details else [None] * 2
+    )
+    for weight, vectors in zip(weights, (evidence.looks, *halves, evidence.second), strict=True):
         if vectors is not None and vectors.ready[sample].mean() >= 0.5:
             view = _centred(vectors, sample[vectors.ready[sample]])
             complete = vectors.ready[rows].all()

@@ -21,7 +21,7 @@ def merits(judge: Judge, rows: IntArray, fixed: IntArray, added: IntArray, width
     for merit, row in zip(out, rows, strict=True):
         others = pairs.starts[row] + np.flatnonzero(~pairs.given[pairs.starts[row] : pairs.starts[row + 1]])
         if len(others):
-            odds = beliefs.trust @ beliefs.opinions[:, others]
+            odds = beliefs.trust @ judge.opinions[:, others]
             merit[pairs.tags[others]] = softmax(odds) if isinstance(beliefs, OneTag) else expit(odds)
     fixed, added, vectors = fixed[-RECENT_FIXES:], added[-RECENT_FIXES:], beliefs.experts.vectors
     votes = np.exp(SHARPNESS * (vectors[fixed] @ vectors[rows].T - 1))

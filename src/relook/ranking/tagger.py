@@ -30,7 +30,7 @@ def tag_chances(given: csr_array, evidence: Evidence, several: bool) -> csr_arra
     chances, pairs = beliefs.guesses(), beliefs.pairs
     if Expert.NAME in beliefs.names:
         chances = _with_bare_names(beliefs, chances, several)
-    asked = ~pairs.spread(experts.tagged)
+    asked = ~pairs.by_row(experts.tagged)
     return csr_array((chances[asked], (items[pairs.rows[asked]], pairs.tags[asked])), given.shape)
 
 
@@ -40,12 +40,12 @@ def _with_bare_names(beliefs: Beliefs, chances: FloatArray, several: bool) -> Fl
     bare = np.bincount(experts.given.indices, minlength=pairs.shape[1]) < (ENOUGH_EXAMPLES if several else 1)
     if not bare.any():
         return chances
-    odds = NAME_UNIT * pairs.take(experts.fixed()[Expert.NAME])
+    odds = NAME_UNIT * experts.fixed()[Expert.NAME](pairs)
     by_name = expit(odds - STANDS_OUT) if several else pairs.softmax(odds)
     is_bare = bare[pairs.tags]
     if not several:
         left = 1 - pairs.sums(by_name * is_bare)
-        chances = chances * pairs.spread(left / np.maximum(pairs.sums(chances * ~is_bare), 1e-20))
+        chances = chances * pairs.by_row(left / np.maximum(pairs.sums(chances * ~is_bare), 1e-20))
     return np.where(is_bare, by_name, chances)
 
 
