@@ -32,8 +32,10 @@ def looks(study: str) -> Looks:
     return Looks.recorded(DATA / "gaze" / "relevance" / study)
 
 
-def eyes_for(seed: int) -> SimulatedEyes:
-    return SimulatedEyes(looks(STUDIES[seed % len(STUDIES)]), seed)
+def eyes_for(seed: int, clicks: bool = True) -> SimulatedEyes:
+    eyes = SimulatedEyes(looks(STUDIES[seed % len(STUDIES)]), seed)
+    eyes.clicks = clicks
+    return eyes
 
 
 @contextmanager
@@ -106,12 +108,17 @@ def overlooked_rows(name: str, seeds: range) -> Iterator[tuple]:
 
 def broken_rows(name: str, seeds: range) -> Iterator[tuple]:
     none = wasted_looks(name, None)
-    yield name, "no tracker", none, ""
-    for fault in (*get_args(Fault), None):
-        wasted = mean(wasted_looks(name, eyes_for(seed), fault) for seed in seeds)
-        yield name, fault or "working", f"{wasted:.1f}", f"{wasted / none - 1:+.1%}"
-    wasted = mean(wasted_looks(name, eyes_for(seed), "elsewhere", BREAKS_ON_PAGE) for seed in seeds)
-    yield name, f"elsewhere, after {BREAKS_ON_PAGE} good pages", f"{wasted:.1f}", f"{wasted / none - 1:+.1%}"
+    yield name, "none", "", none, ""
+    cases = [(fault, 0, True) for fault in (*get_args(Fault), None)]
+    cases += [
+        ("elsewhere", BREAKS_ON_PAGE, True),
+        ("elsewhere", 0, False),
+        ("elsewhere", BREAKS_ON_PAGE, False),
+    ]
+    for fault, page, clicks in cases:
+        wasted = mean(wasted_looks(name, eyes_for(seed, clicks), fault, page) for seed in seeds)
+        tracker = (fault or "working") + (f", after {page} good pages" if page else "")
+        yield name, tracker, "click" if clicks else "key", f"{wasted:.1f}", f"{wasted / none - 1:+.1%}"
 
 
 def main() -> None:
@@ -125,7 +132,7 @@ def main() -> None:
         (row for name in options.collections for row in overlooked_rows(name, seeds)),
     )
     print_table(
-        ("collection", "tracker (simulated)", "wasted looks", "against none"),
+        ("collection", "tracker (simulated)", "changes by", "wasted looks", "against none"),
         (row for name in options.collections for row in broken_rows(name, seeds)),
     )
 

@@ -86,6 +86,9 @@ def grid(cards: int) -> FloatArray:
 class SimulatedEyes:
     """A simulated reviewer's gaze and clicks. Set `fault` at any time to break the tracker."""
 
+    clicks = True
+    """Otherwise they make their changes by key."""
+
     def __init__(
         self,
         looks: Looks,
@@ -124,7 +127,7 @@ class SimulatedEyes:
             for length_ms in pool[self._rng.integers(len(pool))]:
                 place = rect[:2] + rect[2:] * self._rng.choice(self._looks.places)
                 self._fixate(place, length_ms)
-            if item in changed:
+            if item in changed and self.clicks:
                 x, y = np.clip(place + self._jitter(_CLICK_AIM), rect[:2], rect[:2] + rect[2:])
                 self.watcher.click(self.now_ms, x, y)
         return self.watcher.verdict(page.id, self.now_ms, changed)

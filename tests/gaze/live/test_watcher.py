@@ -233,6 +233,14 @@ def test_a_tracker_that_fails_where_nobody_clicks_stops_sending_cards_back():
     assert reviewer.save() == NOTHING
 
 
+def test_a_tracker_that_misses_the_cards_changed_by_key_loses_its_weight():
+    blind, careless = Reviewer(), Reviewer()
+    blind.see("aef")
+    assert blind.save(changed="abcd") == NOTHING
+    careless.see("abcd")
+    assert careless.save(changed="abcd").unseen == ["e", "f"]
+
+
 def test_clicking_a_button_again_without_looking_costs_no_trust():
     reviewer = Reviewer()
     for item in "abcdef":

@@ -5,11 +5,12 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from relook.core.arrays import FloatArray
+from relook.core.arrays import BoolArray, FloatArray
 
 HIT_DEG = 3.0
 """Gaze this near a click agrees with it."""
 _HITS_IF_WORKING, _HITS_IF_BROKEN = 0.85, 0.1
+_SEEN_IF_CHANGED = 0.97
 _BREAKS, _MENDS = 0.03, 0.02
 """The chances that a tracker's state has changed since the last click."""
 _UNCHECKED, _TRUSTED_FROM, _TRUSTED_DOWN_TO, _FAILED_BELOW = 0.3, 0.95, 0.5, 0.05
@@ -62,7 +63,16 @@ class Health:
         """Weigh one sign that the tracker works, or does not."""
         before = self.trust * (1 - _BREAKS) + (1 - self.trust) * _MENDS
         working, broken = (rate if agrees else 1 - rate for rate in (_HITS_IF_WORKING, _HITS_IF_BROKEN))
-        self.trust = before * working / (before * working + (1 - before) * broken)
+        self._update(before, working / broken)
+
+    def page(self, seen: BoolArray, changed: BoolArray) -> None:
+        """People look at what they change, also by key. A broken tracker sees those no more than the rest."""
+        by_chance = np.clip(seen.mean(), 1 - _SEEN_IF_CHANGED, _SEEN_IF_CHANGED)
+        odds = np.where(seen[changed], _SEEN_IF_CHANGED / by_chance, (1 - _SEEN_IF_CHANGED) / (1 - by_chance))
+        self._update(min(self.trust, 1 - _BREAKS), float(np.exp(np.log(odds).sum().clip(-20, 20))))
+
+    def _update(self, before: float, odds: float) -> None:
+        self.trust = before * odds / (before * odds + 1 - before)
         # Trust takes more to earn than to keep, so that neither one lucky hit nor one stray click decides.
         if self.trust >= _TRUSTED_FROM:
             self.standing = "trusted"

@@ -173,9 +173,11 @@ class Watcher:
         relevance = self.health.trust * self.relevance.predict(features)
         if viewing.answered is None and not undone:
             self.relevance.learn(features, is_changed)
-            # Without this, a tracker that failed where nobody clicks would send cards back for ever.
-            if is_unseen.mean() > 0.5 and not self.stand_in:
-                self.health.observe(False)
+            if not self.stand_in:
+                self.health.page(~attention.unseen(shares), is_changed)
+                # Without this, a tracker that failed where nothing is changed would send cards back for ever.
+                if is_unseen.mean() > 0.5:
+                    self.health.observe(False)
         if self.health.standing != "trusted":
             return Verdict([], [], {})
         is_stared_at = attention.stared_at(shares, seen.fixations) & is_passed
