@@ -13,6 +13,8 @@ from relook.review.queue import Queue
 SUGGESTIONS = 5
 NEARLY = 0.9
 """A card this likely, as a share of the one it displaces, may go first to save the reviewer a group."""
+PLAINLY = 1.4
+"""A card this many times likelier than the page's last is never displaced."""
 
 
 class Question(NamedTuple):
@@ -41,17 +43,18 @@ def choose(ranked: Sequence[Question], size: int, group_of: Callable[[Question],
     ranked = first_of_each_item(ranked)
     if len(ranked) <= size:
         return ranked
-    floor = NEARLY * ranked[size - 1].probability
+    last = ranked[size - 1].probability
     groups: dict[object, list[Question]] = defaultdict(list)
     bundles: dict[int | None, list[Question]] = defaultdict(list)
     for place, question in enumerate(ranked):
         bundles[question.bundle].append(question)
-        if place < size or question.probability > floor:
+        if place < size or question.probability > NEARLY * last:
             groups[group_of(question)].append(question)
     first, *others = groups.values()
     others.sort(key=lambda group: -sum(question.probability for question in group))
+    plain = [question for question in ranked[:size] if question.probability > PLAINLY * last]
     chosen: dict[Question, None] = {}
-    for group in (first, *others):
+    for group in (plain, first, *others):
         for question in group:
             chosen.update(dict.fromkeys([question] if question.bundle is None else bundles[question.bundle]))
     page = set(list(chosen)[:size])
