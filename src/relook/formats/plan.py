@@ -133,11 +133,17 @@ def replace_tree(plan: Plan, root: Path) -> list[str]:
                 (backup / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(root / name, backup / name, follow_symlinks=False)
         with ExitStack() as undo:
-            for index, name in enumerate(changed):
+            leaving = {root / name: name for name in plan.removed}
+            for index, (name, content) in enumerate(changed.items()):
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
-                (staged / str(index)).replace(root / name)
+                new = staged / str(index)
+                # A file that moves goes by way of its old name, so a kill never leaves it in both places.
+                if isinstance(content, Path) and content in leaving:
+                    new = new.replace(content)
+                    undo.callback(_restore, backup / leaving.pop(content), content)
+                new.replace(root / name)
                 undo.callback(_restore, backup / name, root / name)
-            for name in plan.removed:
+            for name in leaving.values():
                 (root / name).unlink()
                 undo.callback(_restore, backup / name, root / name)
             undo.pop_all()
