@@ -179,14 +179,27 @@ def test_the_next_page_is_drawn_with_its_images_loaded(review):
     )
 
 
-def test_cards_that_were_never_on_screen_are_not_confirmed(new_page, url, project):
+def test_cards_that_were_never_on_screen_are_neither_confirmed_nor_accepted(new_page, url, project):
     page = new_page(viewport={"width": 800, "height": 420})
     open_review(page, url)
     first, *_, last = shown_files(page)
     expect(page.locator("#below")).to_be_visible()
+    press(page, "Shift+A")
     save(page)
     decided = {entry.item for entry in project.history()}
     assert first in decided and last not in decided
+    assert 0 < len(project.changes()) < 9
+
+
+def test_a_hierarchical_tag_shows_as_many_levels_as_tell_it_apart(photos, served, page):
+    paths = {"red": "Colour|Warm|Red", "green": "Colour|Cool|Sea", "blue": "Place|Sea"}
+    write_tags(photos.tags_file, {file: paths[tag] for file, tag in photos.given.items()})
+    with relook.open(photos.tags_file, features=photos.features, tag_separator=";") as project:
+        open_review(page, served(review_app(project)).url)
+        expect(page.locator("#tags [data-tag] .name")).to_have_text(["Cool|Sea", "Red", "Place|Sea"])
+        card(page, "images/0.png").get_by_text("Red?").click()
+        save(page)
+        assert project.tags()["images/0.png"] == ["Colour|Warm|Red"]
 
 
 def test_a_reload_keeps_the_marks_of_an_unsent_page(review, photos):

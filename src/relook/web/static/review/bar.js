@@ -6,6 +6,7 @@ import { scroller } from "./grid.js";
 import { openHistory } from "./history.js";
 import { glyph } from "./icons.js";
 import { markOf } from "./marks.js";
+import { short } from "./names.js";
 import { notice } from "./notices.js";
 import { cards, on, state } from "./state.js";
 import { chooseScope, save, undo } from "./turning.js";
@@ -67,7 +68,7 @@ function paint() {
 function describe() {
   const card = state.indicated;
   const others = card?.tags.filter((tag) => tag !== card.tag) ?? [];
-  fill(document.getElementById("about"), card && [others.length > 0 && h("b", {}, `Also ${others.join(", ")} `), card.item]);
+  fill(document.getElementById("about"), card && [others.length > 0 && h("b", {}, `Also ${others.map(short).join(", ")} `), card.item]);
 }
 
 on("indicated", describe);

@@ -4,9 +4,9 @@ import { announce, fill, h } from "../base/dom.js";
 import { closeChooser, isChoosing, openChooser } from "./chooser.js";
 import { glyph } from "./icons.js";
 import * as marks from "./marks.js";
+import { short } from "./names.js";
 import { thumbnail } from "./pictures.js";
 import { on, state } from "./state.js";
-import { setNumber, twinsOf } from "./twins.js";
 import { changeInWords, difference } from "./words.js";
 import { zoom } from "./zoom.js";
 
@@ -40,7 +40,7 @@ export function buildCard(card) {
       "div",
       { class: "badges" },
       card.machine_tagged && h("span", { class: "machine" }, "auto-tagged"),
-      setNumber(card) > 0 && h("span", { class: "duplicate" }, `duplicate ${setNumber(card)}`),
+      card.twinNumber > 0 && h("span", { class: "duplicate" }, `duplicate ${card.twinNumber}`),
       card.second_look && h("span", {}, "second look"),
     ),
     h(
@@ -72,14 +72,14 @@ function caption(card) {
   if (mark) {
     const { added, removed } = difference(card.tags, mark.tags);
     const words = answerInWords(card);
-    const short = added.length ? `${removed.length ? "→" : "+"} ${added.join(", ")}` : words;
-    return h("span", { class: "answer", title: words }, short);
+    const brief = added.length ? `${removed.length ? "→" : "+"}\u00a0${added.join(", ")}` : words;
+    return h("span", { class: "answer", title: words }, brief);
   }
   const tag = marks.replacementFor(card);
   if (!tag) return null;
   const label = `Change to ${tag}`;
   const take = () => marks.setTag(card, tag);
-  return h("button", { class: "suggestion", tabindex: -1, title: label, "aria-label": label, onclick: take }, `${tag}?`);
+  return h("button", { class: "suggestion", tabindex: -1, title: label, "aria-label": label, onclick: take }, `${short(tag)}?`);
 }
 
 /** @param {Card} card */
@@ -92,7 +92,7 @@ function paint(card) {
   fill(card.element.querySelector(".caption"), caption(card));
   const tagged = card.tags.length ? `tagged ${card.tags.join(", ")}` : "untagged";
   const by = card.machine_tagged ? " by Relook" : "";
-  const [twin] = twinsOf(card);
+  const [twin] = card.twins;
   const like = twin ? `, nearly the same as ${twin.item}` : "";
   pictureOf(card).setAttribute("aria-label", `${card.item}, ${tagged}${by}${like}. ${answerInWords(card)}`);
   pictureOf(card).setAttribute("aria-pressed", Boolean(mark));

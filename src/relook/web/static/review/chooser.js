@@ -4,6 +4,7 @@ import { fill, h } from "../base/dom.js";
 import { chip } from "./editing.js";
 import { examplesOf, pictured } from "./examples.js";
 import * as marks from "./marks.js";
+import { short } from "./names.js";
 import { fold, search } from "./search.js";
 import { on, oneTag, state, vocabulary } from "./state.js";
 
@@ -77,7 +78,7 @@ function place(card) {
 
 /** @param {Card} card @param {string} tag @returns {Option} */
 const tagOption = (card, tag, more = {}) => ({
-  label: tag,
+  label: short(tag),
   tag,
   act: (also) => (also ? marks.addTag : marks.setTag)(card, tag),
   ...more,
@@ -88,7 +89,7 @@ function answers({ card, offered }) {
   const wrong = card.problem === "wrong";
   const others = [
     wrong && { label: card.box ? "No tag: remove the box" : "Just remove the tag", key: "Del", act: () => marks.removeTag(card) },
-    { label: wrong ? `Keep ${card.tag}` : "No change", act: () => marks.clear(card) },
+    { label: wrong ? `Keep ${short(card.tag)}` : "No change", act: () => marks.clear(card) },
     { label: "Unsure: skip", act: () => marks.skip(card) },
     { label: "Exclude: junk or duplicate", act: () => marks.exclude(card) },
   ];
@@ -110,13 +111,14 @@ function list() {
   const { card } = open;
   const query = input.value.trim();
   open.options = query ? matches(open, query) : answers(open);
-  const row = ({ label, key, other }, place) =>
+  const row = ({ label, tag, key, other }, place) =>
     h(
       "div",
       {
         id: `option-${place}`,
         class: other ? "other" : "tag",
         role: "option",
+        title: tag,
         onclick: (event) => choose(place, event.shiftKey),
         onpointermove: () => activate(place),
       },
@@ -149,7 +151,7 @@ async function illustrate(tag) {
   fill(typical);
   const ids = await examplesOf(tag).catch(() => []);
   if (typical.dataset.tag !== tag) return;
-  fill(typical, h("p", { class: "muted" }, ids.length ? "Typical " : "No examples yet of ", h("b", {}, tag)), pictured(ids.slice(0, EXAMPLES)));
+  fill(typical, h("p", { class: "muted" }, ids.length ? "Typical " : "No examples yet of ", h("b", {}, short(tag))), pictured(ids.slice(0, EXAMPLES)));
 }
 
 /** @param {number} place @param {boolean} also add the tag beside the others */

@@ -4,7 +4,6 @@ import { announce } from "../base/dom.js";
 import { pictureOf } from "./card.js";
 import { cardOf, cardsInOrder, scroller } from "./grid.js";
 import { cards, emit, on, state } from "./state.js";
-import { twinsOf } from "./twins.js";
 import { count } from "./words.js";
 
 /** @typedef {import("./state.js").Card} Card */
@@ -15,7 +14,7 @@ function indicate(card) {
   state.indicated?.element.classList.remove("indicated");
   state.indicated = card;
   card?.element.classList.add("indicated");
-  const twins = card ? twinsOf(card) : [];
+  const twins = card?.twins ?? [];
   for (const other of cards()) other.element.classList.toggle("twin", twins.includes(other));
   emit("indicated");
 }

@@ -3,6 +3,7 @@
 import { post } from "../base/api.js";
 import { fill, h, toast } from "../base/dom.js";
 import { glyph } from "./icons.js";
+import { short } from "./names.js";
 import { search } from "./search.js";
 import { oneTag, vocabulary } from "./state.js";
 import { reload } from "./turning.js";
@@ -33,7 +34,7 @@ export function tagInput(attributes) {
 
 /** A tag that a click removes. @param {string} tag @param {() => void} remove */
 export const chip = (tag, remove) =>
-  h("button", { class: "chip", type: "button", "aria-label": `Remove ${tag}`, onclick: remove }, h("span", {}, tag), glyph("close"));
+  h("button", { class: "chip", type: "button", "aria-label": `Remove ${tag}`, title: tag, onclick: remove }, h("span", {}, short(tag)), glyph("close"));
 
 /** Calls `act` when the form is sent, in place of a page load. */
 export function form(act, ...children) {

@@ -5,10 +5,11 @@ import { buildCard, pictureOf } from "./card.js";
 import { examplesButton } from "./examples.js";
 import { glyph } from "./icons.js";
 import { acceptGroup, markOf, replacementFor, suggestedIn } from "./marks.js";
+import { short } from "./names.js";
 import { pack } from "./packing.js";
 import { aspectOf } from "./pictures.js";
 import { cards, emit, on, oneTag, state } from "./state.js";
-import { likeWithLike } from "./twins.js";
+import { findTwins, likeWithLike } from "./twins.js";
 import { question } from "./words.js";
 
 /** @typedef {import("./state.js").Card} Card @typedef {import("./state.js").Group} Group */
@@ -37,7 +38,7 @@ let pictureHeight = 0;
 /** A verb, and the words that follow it where there is room. @param {Group} group */
 function acceptLabel(group) {
   const several = group.cards.length > 1;
-  if (!suggestedIn(group).length) return ["Clear", " marks"];
+  if (!suggestedIn(group).length && group.cards.some(markOf)) return ["Clear", " marks"];
   if (group.problem === "missing") return ["Add", several ? " to all" : ""];
   return oneTag() ? ["Accept", several ? " suggestions" : ""] : ["Remove", several ? " from all" : ""];
 }
@@ -47,7 +48,9 @@ function labelAccept(group, section) {
   const button = section.querySelector(".accept");
   const [verb, rest] = acceptLabel(group);
   button.disabled = !suggestedIn(group).length && !group.cards.some(markOf);
-  button.title = `${verb}${rest} (A)`;
+  const title = `${verb}${rest} (A)`;
+  if (button.title === title) return;
+  button.title = title;
   button.setAttribute("aria-label", `${verb}${rest}: ${group.tag}`);
   fill(button, glyph(verb === "Clear" ? "close" : "accept"), h("span", {}, verb, h("span", {}, rest)));
 }
@@ -56,32 +59,30 @@ function labelAccept(group, section) {
 function buildGroup(group, place) {
   group.cards = likeWithLike(group.cards);
   group.cards.forEach(buildCard);
-  const section = h(
+  return h(
     "section",
     { class: `group ${group.problem}`, role: "group", "aria-labelledby": `question-${place}` },
     h(
       "header",
       {},
-      h("h2", { id: `question-${place}`, title: group.tag }, question(group), " ", h("span", {}, h("b", {}, group.tag), "?")),
+      h("h2", { id: `question-${place}`, title: group.tag }, question(group), " ", h("span", {}, h("b", {}, short(group.tag)), "?")),
       group.examples.length > 0 && examplesButton(group),
       h("button", { class: "accept quiet", tabindex: -1, onclick: () => acceptGroup(group) }),
     ),
     h("div", { class: "pictures" }, group.cards.map((card) => card.element)),
   );
-  labelAccept(group, section);
-  return section;
 }
 
 /** Room for the tag on two lines at most, an example, and for several cards a button. @param {Group} group */
 function questionWidth({ tag, cards }) {
-  const tagWidth = Math.min(200, 8 * Math.max(12, tag.length / 1.6));
+  const tagWidth = Math.min(200, 8 * Math.max(12, short(tag).length / 1.6));
   return Math.round(tagWidth) + (cards.length > 1 ? 140 : 64);
 }
 
 /** Room for a suggestion under each picture, on two lines where names are long. */
 function captionHeight() {
   if (!oneTag()) return 0;
-  return cards().some((card) => replacementFor(card)?.length > ONE_LINE) ? 32 : 18;
+  return cards().some((card) => short(replacementFor(card) ?? "").length > ONE_LINE) ? 32 : 18;
 }
 
 function arrange() {
@@ -141,13 +142,14 @@ export const cardsInOrder = () => [...scroller.querySelectorAll(".card")].map(ca
 
 on("page", () => {
   if (!state.waiting) scroller.dataset.page = state.page?.id ?? "";
+  findTwins();
   sections = state.page?.groups.map(buildGroup) ?? [];
   arrange();
   scroller.scrollTop = 0;
   state.seen.clear();
   noteSeen();
 });
-on("mark", () => sections.forEach((section, place) => labelAccept(state.page.groups[place], section)));
+for (const event of ["mark", "seen"]) on(event, () => state.page?.groups.forEach((group, place) => labelAccept(group, sections[place])));
 scroller.addEventListener("scroll", noteSeen, { passive: true });
 scroller.addEventListener("load", noteSeen, { capture: true });
 new ResizeObserver(arrange).observe(scroller, { box: "border-box" });

@@ -2,6 +2,7 @@
 
 import { get } from "../base/api.js";
 import { fill, h } from "../base/dom.js";
+import { downloadTags } from "./downloading.js";
 import { scroller } from "./grid.js";
 import { glyph } from "./icons.js";
 import { notice } from "./notices.js";
@@ -38,7 +39,9 @@ function finished() {
     glyph("done"),
     h("h2", {}, tag === null ? "No cards are left" : `No cards are left for ${tag}`),
     h("p", { class: "muted" }, `${count(fixed, "error")} fixed in ${count(seen, "card")}.${others}`),
-    (tag !== null || audit) && h("button", { class: "primary", onclick: () => chooseScope({}) }, "Review all tags"),
+    tag !== null || audit
+      ? h("button", { class: "primary", onclick: () => chooseScope({}) }, "Review all tags")
+      : h("button", { class: "primary", onclick: downloadTags }, "Download the corrected tags"),
   ];
 }
 

@@ -57,9 +57,9 @@ const flagging = (card) => ({
 export const replacementFor = (card) =>
   oneTag() && card.problem === "wrong" && card.probability >= WORTH_SUGGESTING ? card.suggestions[0] : undefined;
 
-/** The unmarked cards that accepting their group would change. @param {Group} group */
+/** The unmarked cards that accepting their group would change. None that nobody has seen. @param {Group} group */
 export const suggestedIn = (group) =>
-  group.cards.filter((card) => !markOf(card) && (!oneTag() || card.problem === "missing" || replacementFor(card)));
+  group.cards.filter((card) => state.seen.has(card.id) && !markOf(card) && (!oneTag() || card.problem === "missing" || replacementFor(card)));
 
 /** Each of these takes a card, and some a tag. */
 export const flag = (card) => step([[card, flagging(card)]]);

@@ -1,8 +1,8 @@
 /** Finding tags by what is typed. */
 
-/** Ignores case, accents, and how words are joined. @param {string} text */
+/** Ignores case, accents, and how words or levels are joined. @param {string} text */
 export const fold = (text) =>
-  text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase().replace(/[\s_-]+/g, " ").trim();
+  text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase().replace(/[\s_|-]+/g, " ").trim();
 
 /**
  * The tags that hold `query`: the very tag first, then those that start with it, then those with a word that does.

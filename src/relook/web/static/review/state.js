@@ -14,6 +14,8 @@
  * @property {number | null} bundle near-duplicates share it
  * @property {boolean} machine_tagged
  * @property {boolean} second_look it was stared at and passed before
+ * @property {Card[]} twins the page's other cards of that bundle
+ * @property {number} twinNumber counts the page's sets of twins from 1; 0 without twins
  * @property {HTMLElement} element
  *
  * @typedef {{tag: string, problem: "wrong" | "missing", examples: number[], cards: Card[]}} Group

@@ -2,6 +2,7 @@
 
 import { fill, h } from "../base/dom.js";
 import { glyph } from "./icons.js";
+import { short } from "./names.js";
 import { openRenaming } from "./renaming.js";
 import { search } from "./search.js";
 import { on, state } from "./state.js";
@@ -45,7 +46,7 @@ function buildRow({ tag, items, fixed, likely_errors: likely }) {
     h(
       "button",
       { class: "scope", title: about, "aria-label": about, "aria-current": current, onclick: () => chooseScope({ tag }) },
-      h("span", { class: "name" }, name),
+      h("span", { class: "name" }, tag === null ? name : short(tag)),
       h("span", { class: "muted" }, number(items)),
       h("span", { class: likely >= 0.5 ? "likely" : "muted" }, likely === null ? "" : number(likely)),
       h("progress", { value: fixed, max: fixed + likely || 1, "aria-hidden": true }),

@@ -5,19 +5,17 @@ import { cards } from "./state.js";
 
 /** @typedef {import("./state.js").Card} Card */
 
-/** The page's other cards that show nearly the same picture. @param {Card} card */
-export const twinsOf = (card) =>
-  card.bundle === null ? [] : cards().filter((other) => other !== card && other.bundle === card.bundle);
+/** @param {Card[]} some @returns {Card[][]} */
+const bundled = (some) => [...Map.groupBy(some, (card) => card.bundle ?? card).values()];
 
-/** Counts from 1 on each page, and is 0 for a card without twins. @param {Card} card */
-export function setNumber(card) {
-  if (!twinsOf(card).length) return 0;
-  const sets = new Set(cards().filter((other) => twinsOf(other).length).map((other) => other.bundle));
-  return [...sets].indexOf(card.bundle) + 1;
+/** Gives each card of a new page its `twins` and its `twinNumber`. */
+export function findTwins() {
+  let number = 0;
+  for (const set of bundled(cards())) {
+    const twinNumber = set.length > 1 ? ++number : 0;
+    for (const card of set) Object.assign(card, { twins: set.filter((other) => other !== card), twinNumber });
+  }
 }
 
 /** Twins side by side, then cards with the same suggestion, and otherwise as they were. @param {Card[]} group */
-export function likeWithLike(group) {
-  const sets = [...Map.groupBy(group, (card) => card.bundle ?? card).values()];
-  return [...Map.groupBy(sets, ([first]) => replacementFor(first)).values()].flat(2);
-}
+export const likeWithLike = (group) => [...Map.groupBy(bundled(group), ([first]) => replacementFor(first)).values()].flat(2);

@@ -1,15 +1,17 @@
 /** How numbers, questions and changes are put into words. */
 
+import { short } from "./names.js";
+
 /** @param {number} value */
 export const number = (value) => Math.round(value).toLocaleString("en");
 
 /** @param {number} value @param {string} noun */
 export const count = (value, noun) => `${number(value)} ${noun}${Math.round(value) === 1 ? "" : "s"}`;
 
-/** @param {string[]} before @param {string[]} after */
+/** The names of the tags that come and go. @param {string[]} before @param {string[]} after */
 export const difference = (before, after) => ({
-  added: after.filter((tag) => !before.includes(tag)),
-  removed: before.filter((tag) => !after.includes(tag)),
+  added: after.filter((tag) => !before.includes(tag)).map(short),
+  removed: before.filter((tag) => !after.includes(tag)).map(short),
 });
 
 /** A change as a short phrase. @param {string[]} before @param {string[]} after */
