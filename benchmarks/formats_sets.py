@@ -1,4 +1,4 @@
-"""Synthetic collections of any size in each format. Every image is a hard link to one of a few small JPEGs."""
+"""Synthetic collections of any size in each format. Their images are hard links to a few JPEGs."""
 
 import io
 import json

@@ -178,6 +178,13 @@ def test_vocs_lists_of_the_images_that_show_each_class_follow_a_fix(tmp_path):
     assert [contents(tmp_path / "out")[name] for name in lists] == [b"a  1\nb  1\n", b"a  1\nb -1\n"]
 
 
+def test_voc_frames_of_two_videos_find_their_own_images(tmp_path):
+    document = BOX_FORMATS[1](PETS)[0]["Annotations/b.xml"]
+    for video in ("x", "y"):
+        put(tmp_path, {f"Annotations/{video}/1.xml": document, f"frames/{video}/1.png": 0})
+    assert read(tmp_path).files == ["frames/x/1.png", "frames/y/1.png"]
+
+
 def test_cvats_shapes_give_the_boxes_around_them(tmp_path):
     shapes = """<tag label="day"/><polygon label="a" points="1,2;11,4;5,22"/>
         <ellipse label="b" cx="10" cy="10" rx="4" ry="2"/>
@@ -187,6 +194,17 @@ def test_cvats_shapes_give_the_boxes_around_them(tmp_path):
     put(tmp_path, {"annotations.xml": document, "images/Test/1.jpg": 0, "images/Train/1.jpg": 1})
     places = {"": "day", "#1,2,10,20": "a", "#6,8,8,4": "b", "#3,4,5,6": "c", "#4,0,2,10": "d"}
     assert tags(tmp_path) == {f"images/Test/1.jpg{place}": [tag] for place, tag in places.items()}
+
+
+@pytest.mark.parametrize("annotations", [None, [], [{"result": None}], [{"result": []}]])
+def test_a_label_studio_task_with_no_answer_gets_a_choice_like_the_others(tmp_path, annotations):
+    choice = {"type": "choices", "value": {"choices": ["cat"]}, "from_name": "pet", "to_name": "photo"}
+    tasks = [
+        {"data": {"image": "a.jpg"}, "annotations": own} for own in ([{"result": [choice]}], annotations)
+    ]
+    tasks[1]["data"] = {"image": "b.jpg"}
+    export(read(put(tmp_path, {"t.json": tasks}) / "t.json"), tmp_path / "o.json", {"b.jpg": ["cat"]})
+    assert json.loads((tmp_path / "o.json").read_text())[1]["annotations"][-1] == {"result": [choice]}
 
 
 def test_label_studio_skips_cancelled_work_and_a_removed_region_takes_its_relations(tmp_path):

@@ -8,6 +8,7 @@ import pytest
 
 import relook
 from relook import RelookError, formats
+from relook.review.supplied import read_vectors
 from tests.formats.helpers import put, read
 
 
@@ -84,6 +85,13 @@ def test_an_arrays_columns_are_the_sorted_tags_as_in_scikit_learn(tmp_path):
     assert probabilities(tmp_path, tmp_path / "p.npy") == [[0.75, 0.25], [0, 1]]
     assert probabilities(tmp_path, values, labels=("10", "9")) == [[0.75, 0.25], [0, 1]]
     assert probabilities(tmp_path, [[0, 0.5, 0.25], [1, 0, 0]], labels=("2", "0")) == [[0.25, 0], [0, 1]]
+
+
+def test_where_a_table_repeats_a_file_arrays_may_follow_its_rows_or_its_images(tmp_path):
+    collection = read(put(tmp_path, {"t.csv": "file,tag\na.jpg,x\na.jpg,y\n,x\nb.jpg,y\n"}) / "t.csv")
+    for rows in ([[1, 0], [0, 1]], [[1, 0], [1, 1], [1, 1], [0, 1]]):
+        assert formats.read_probabilities(rows, collection, ["x", "y"]).tolist() == [[1, 0], [0, 1]]
+        assert read_vectors(np.array(rows), collection).values.tolist() == [[1, 0], [0, 1]]
 
 
 def test_a_tables_rows_and_columns_are_matched_by_name(tmp_path):

@@ -36,6 +36,11 @@ def test_json_is_written_in_the_manner_that_it_was_found(style):
     assert dump_json(value, like=text) == text
 
 
+def test_half_an_emoji_stays_an_escape():
+    text = '{"cut off": "é\\ud83d"}'
+    assert dump_json(json.loads(text), like=text) == text
+
+
 def test_a_vocabulary_is_its_distinct_lines(tmp_path):
     (path := tmp_path / "tags.txt").write_text("cat \r\n\r\nsea\u00a0lion\r\ncat\r\n01", "utf-16")
     assert read_vocabulary(path) == ["cat", "sea lion", "01"]

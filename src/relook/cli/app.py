@@ -47,7 +47,7 @@ app.add_typer(study.app, name="study")
 def main() -> None:
     """A mistake of the user's ends as one line on standard error, and a failing status."""
     # File names that are not UTF-8 go out as the bytes they came in as.
-    sys.stdout.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]
+    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
     try:
         sys.exit(app(prog_name="relook", standalone_mode=False))
     except typer.TyperException as error:

@@ -92,9 +92,8 @@ def _annotations(task: dict) -> list[list[dict]]:
         for one in task.get("annotations") or task.get("completions") or []
         if not one.get("was_cancelled")
     ]
-    return [
-        one.setdefault("result", []) for one in sorted(done, key=lambda one: bool(one.get("ground_truth")))
-    ]
+    done.sort(key=lambda one: bool(one.get("ground_truth")))
+    return [one["result"] for one in done if isinstance(one.get("result"), list)]
 
 
 def _items(tasks: list[dict]) -> list[_Item]:
@@ -218,7 +217,7 @@ def _rechoose(item: _Item, task: dict, tags: tuple[str, ...], controls: dict[str
                 "to_name": model.get("to_name", "image"),
             }
             if not _annotations(task):
-                task.setdefault("annotations", []).append({"result": item.siblings})
+                task["annotations"] = [*(task.get("annotations") or []), {"result": item.siblings}]
             item.siblings.append(result)
             item.results.append(result)
         _set_tags(result, [*_tags(result), tag])

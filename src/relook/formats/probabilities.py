@@ -12,6 +12,7 @@ from relook.core.errors import RelookError
 from relook.formats.locating import tidy
 from relook.formats.python import frame_records, is_frame
 from relook.formats.table.layout import FILE_NAMES
+from relook.formats.table.reading import by_item
 from relook.loading.grids import from_records
 from relook.loading.tables import Table, fold, read_table
 
@@ -31,6 +32,7 @@ def read_probabilities(given: Any, collection: Collection, vocabulary: Sequence[
         tags, values = _from_table(read_table(name, [*FILE_NAMES, *vocabulary]), collection)
     else:
         tags, values = _from_array(given, name, collection)
+    values = by_item(values, collection)
     if len(values) != len(collection):
         raise RelookError(
             f"{name} has {len(values):,} rows, but the collection has {len(collection):,} items."

@@ -180,6 +180,9 @@ def dump_json(value: Any, like: str) -> str:
     comma = ", " if colon == ": " and not indent else ","
     escaped = like.isascii()
     text = json.dumps(value, indent=indent and indent[2], separators=(comma, colon), ensure_ascii=escaped)
+    text = (
+        text if escaped else text.encode(errors="backslashreplace").decode()
+    )  # Half an emoji stays escaped.
     return (text.replace("\n", indent[1]) if indent else text) + like[len(like.rstrip()) :]
 
 

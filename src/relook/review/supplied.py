@@ -10,6 +10,7 @@ from relook.core.arrays import FloatArray
 from relook.core.collection import Collection
 from relook.core.errors import RelookError
 from relook.core.evidence import Evidence, Vectors
+from relook.formats.table.reading import by_item
 
 MAX_DIMENSIONS = 65_536
 ROWS_A_CHECK = 8192
@@ -47,6 +48,7 @@ def read_vectors(features: "np.ndarray | str | PathLike[str]", collection: Colle
             f"{name} must hold numbers, in one row an image and at most {MAX_DIMENSIONS:,} columns, "
             f"not {values.dtype} of shape {values.shape}."
         )
+    values = by_item(values, collection)
     if len(values) != len(collection):
         raise RelookError(
             f"{name} has {len(values):,} rows, and the collection has {len(collection):,} "

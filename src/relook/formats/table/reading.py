@@ -90,6 +90,15 @@ def collect(table: Table, options: ReadOptions, root: Path, folder: Path) -> Col
     )
 
 
+def by_item(values: np.ndarray, collection: Collection) -> np.ndarray:
+    """An array with a row for each row of a table that repeats its files, cut to a row for each item."""
+    source = collection.source
+    if not isinstance(source, Source) or not len(collection) < len(values) == len(source.item_of):
+        return values
+    items, firsts = np.unique(source.item_of, return_index=True)
+    return values[firsts[items >= 0]]
+
+
 def _files(names: pa.Array, root: Path, folder: Path, options: ReadOptions) -> tuple[list[str], IntArray]:
     """The distinct files in order of appearance, and each row's index among them."""
     encoded = names.dictionary_encode()

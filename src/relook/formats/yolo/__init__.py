@@ -13,10 +13,8 @@ from relook.formats.fixes import box_changes, corrected_classes
 from relook.formats.options import ReadOptions
 from relook.formats.plan import Plan
 from relook.formats.yolo.classes import describe
-from relook.formats.yolo.dataset import MAX_BYTES, Dataset, is_yaml, open_dataset
+from relook.formats.yolo.dataset import MAX_BYTES, MAX_CLASSES, Dataset, is_yaml, open_dataset
 from relook.loading.text import Text, bulk_allocation, load_text, printable
-
-MAX_CLASSES = 1_000_000
 
 
 @dataclass

@@ -18,6 +18,7 @@ SPLITS = ("train", "val", "test")
 CLASS_FILES = ("classes.txt", "labels.txt", "classes.names", "obj.names", "_darknet.labels")
 MAX_BYTES = 8 * 2**20
 MAX_YAML_BYTES = 2**20
+MAX_CLASSES = 1_000_000
 
 
 @dataclass
@@ -92,6 +93,8 @@ def _configure(dataset: Dataset, path: Path) -> None:
         names.items() if isinstance(names, dict) else enumerate([names] if isinstance(names, str) else names)
     )
     dataset.classes = {int(number): clean_tag(name) or str(number) for number, name in pairs}
+    if not all(0 <= number < MAX_CLASSES for number in dataset.classes):
+        raise RelookError(f"{path}: a class's number must be from 0 to {MAX_CLASSES - 1:,}.")
     entries = {split: settings.get(split) or [] for split in SPLITS}
     entries = {split: [own] if isinstance(own, str) else own for split, own in entries.items()}
     stated = tidy(settings.get("path") or ".")
