@@ -33,7 +33,7 @@ def add_gaze(app: FastAPI, tracker: Tracker, relevance: RelevanceModel | None = 
         if holder and not take:
             return await page.close(IN_USE)
         holder = page
-        conversation = _Conversation(tracker, watcher)
+        conversation = Conversation(tracker, watcher)
         try:
             with suppress(WebSocketDisconnect):
                 while True:
@@ -63,7 +63,7 @@ def add_gaze(app: FastAPI, tracker: Tracker, relevance: RelevanceModel | None = 
     return watcher
 
 
-class _Conversation:
+class Conversation:
     """One page's messages, in the order that it sent them."""
 
     def __init__(self, tracker: Tracker, watcher: Watcher):

@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from relook.core.errors import RelookError
+from relook.gaze.files.cleaning import real_pupil
 from relook.gaze.live.buffer import SampleBuffer
 from relook.gaze.live.clock import RemoteClock, now_ms
 from relook.gaze.live.screen import Screen
@@ -76,7 +77,7 @@ class Tracker:
             unit = 1 if batch.units == "fractions" else size
             near = (np.abs(points) < _FARTHEST_SCREENS * unit).all(axis=0)
             x, y = np.where(near, points, np.nan) * (size / unit)
-            self.buffer.add(Samples(t_ms, x, y, samples.pupil))
+            self.buffer.add(Samples(t_ms, x, y, real_pupil(samples.pupil)))
             self.problem = ""
 
     def _spend(self, count: int, arrived_ms: float) -> None:
