@@ -99,7 +99,9 @@ def indexed_icons(folder: Path, count: int) -> Tags:
         Choice(DEFAULT_TEXT_ENCODER, second=True): {"looks": second},
     }
     with using_cache(folder / ".cache"):
-        keys = dict(enumerate(map(bytes.fromhex, content_keys([folder / file for file in right]))))
+        order = random.permutation(count).tolist()  # As a real pass leaves them in the cache.
+        hashes = content_keys([folder / f"{number}.jpg" for number in order])
+        keys = dict(zip(order, map(bytes.fromhex, hashes), strict=True))
         for choice, parts in passes.items():
             features = Features(count)
             features.add(range(count), parts)

@@ -26,9 +26,20 @@ def test_a_damaged_file_gives_no_wrong_value_and_heals(tmp_path, seed):
         data[page + chance.randrange(chance.choice([100, 16384]))] = chance.randrange(256)
     file.write_bytes(data[: len(data) // 2] if seed % 8 == 0 else data)
 
-    assert dict(cache.get(list(ENTRIES))).items() <= ENTRIES.items()
+    assert dict(cache.get(ENTRIES.keys())).items() <= ENTRIES.items()
     cache.put(ENTRIES.items())
-    assert dict(cache.get(list(ENTRIES))) == ENTRIES
+    assert dict(cache.get(ENTRIES.keys())) == ENTRIES
+
+
+@pytest.mark.parametrize("wanted", [1, 901, 2000, 9000])
+def test_few_keys_or_most_of_them_give_just_their_own_latest_values(wanted):
+    cache, entries = Cache("part", "name"), {b"%d" % number: b"old" for number in range(8000)}
+    cache.put(entries.items())
+    cache.put(newer := [(key, key * 2) for key in list(entries)[::7]])
+    keys = {b"%d" % number for number in random.Random(0).sample(range(9000), wanted)}
+    assert sorted(cache.get(keys)) == sorted(
+        pair for pair in (entries | dict(newer)).items() if pair[0] in keys
+    )
 
 
 def test_a_cache_folder_that_cannot_be_made_keeps_nothing_and_raises_nothing(tmp_path):
@@ -49,7 +60,7 @@ for number in range(100):
 def test_two_processes_both_keep_everything():
     assert [writer.wait() for writer in [fill("a"), fill("b")]] == [0, 0]
     expected = {b"%s%d" % (prefix, n): bytes([n]) * 5000 for prefix in (b"a", b"b") for n in range(100)}
-    assert dict(Cache("part", "name").get(list(expected))) == expected
+    assert dict(Cache("part", "name").get(expected.keys())) == expected
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")

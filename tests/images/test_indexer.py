@@ -46,6 +46,7 @@ def test_a_digits_nearest_neighbour_is_nearly_always_the_same_digit(tmp_path):
 
 def test_reopening_reads_no_file(tmp_path, monkeypatch):
     collection = digits(tmp_path)
+    collection.path(9).write_bytes(collection.path(2).read_bytes())
     before = looks(indexed(collection))
     hashed, decoded = watch(monkeypatch, content, "_hash"), watch(monkeypatch, work, "decode_boxes")
     again = Indexer(collection, PIXELS)

@@ -1,5 +1,6 @@
 """The `relook` command. Command modules import their work lazily, so that `--help` is instant."""
 
+import gc
 import sys
 
 import typer
@@ -21,6 +22,9 @@ from relook.cli import (
 )
 from relook.cli.console import say
 from relook.core.errors import RelookError
+
+GARBAGE_AFTER_OBJECTS = 50_000
+"""At Python's own 700, looking for garbage takes a tenth of the time of imports and of reading large files."""
 
 app = typer.Typer(
     help="Find and fix wrong image tags as fast as you can look.",
@@ -46,6 +50,7 @@ app.add_typer(study.app, name="study")
 
 def main() -> None:
     """A mistake of the user's ends as one line on standard error, and a failing status."""
+    gc.set_threshold(GARBAGE_AFTER_OBJECTS)
     # File names that are not UTF-8 go out as the bytes they came in as.
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
     try:

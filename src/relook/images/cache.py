@@ -2,13 +2,15 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import closing, suppress
 from pathlib import Path
 
 from relook.loading.files import cache_folder
 
 KEYS_A_QUERY = 900
+SCAN_FROM_SHARE = 0.2
+"""For this share of the rows, reading them all in order is quicker than seeking each."""
 DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR}
 
 
@@ -23,23 +25,22 @@ class Cache:
         self._folder = folder
         self._name = name
 
-    def get(self, keys: Sequence[bytes]) -> Iterator[tuple[bytes, bytes]]:
+    def get(self, keys: Set[bytes]) -> Iterator[tuple[bytes, bytes]]:
         """The keys that are present, each with its value, in no set order."""
         try:
             with closing(self._connect()) as database:
-                for start in range(0, len(keys), KEYS_A_QUERY):
-                    some = keys[start : start + KEYS_A_QUERY]
-                    query = (
-                        f"SELECT key, value, checksum FROM kept WHERE key IN ({','.join('?' * len(some))})"
+                for condition, values in _queries(database, keys):
+                    rows = database.execute(
+                        f"SELECT key, value, checksum FROM kept WHERE {condition}", values
                     )
-                    for key, value, checksum in database.execute(query, some).fetchall():
-                        if type(key) is type(value) is bytes and checksum == _checksum(key, value):
+                    for key, value, checksum in rows.fetchall():
+                        if key in keys and type(value) is bytes and checksum == _checksum(key, value):
                             yield key, value
         except (sqlite3.Error, OSError, UnicodeError) as error:
             self._drop_if_damaged(error)
 
     def get_one(self, key: bytes) -> bytes | None:
-        return dict(self.get([key])).get(key)
+        return dict(self.get({key})).get(key)
 
     def put(self, entries: Iterable[tuple[bytes, bytes]]) -> None:
         rows = [(key, value, _checksum(key, value)) for key, value in entries]
@@ -79,6 +80,20 @@ class Cache:
             with suppress(OSError):
                 self._path().unlink()
         return damaged
+
+
+def _queries(database: sqlite3.Connection, keys: Set[bytes]) -> Iterator[tuple[str, Sequence[object]]]:
+    """Conditions that cover the keys between them. Each is brief, so that writers never wait long."""
+    if len(keys) > KEYS_A_QUERY:
+        last = database.execute("SELECT max(rowid) FROM kept").fetchone()[0] or 0
+        if 0 <= last * SCAN_FROM_SHARE <= len(keys):
+            for start in range(1, last + 1, KEYS_A_QUERY):
+                yield "rowid >= ? AND rowid < ?", (start, start + KEYS_A_QUERY)
+            return
+    listed = list(keys)
+    for start in range(0, len(listed), KEYS_A_QUERY):
+        some = listed[start : start + KEYS_A_QUERY]
+        yield f"key IN ({','.join('?' * len(some))})", some
 
 
 def _checksum(key: bytes, value: bytes) -> int:

@@ -12,7 +12,7 @@ from relook.images.cache import Cache
 
 KEY_BYTES = 16
 CLOCK_TICK_S = 0.02
-FILES_A_STEP = 20_000
+FILES_A_STEP = 200_000
 
 _STAMP = struct.Struct("<qdd")
 _remembered = Cache("features", "contents")
@@ -40,7 +40,7 @@ def _absolute(path: str | Path) -> bytes:
 
 
 def _keys(names: list[bytes], read: bool) -> list[str | None]:
-    known = dict(_remembered.get(names))
+    known = dict(_remembered.get(set(names)))
     fresh: list[tuple[bytes, bytes]] = []
     keys: list[str | None] = []
     for name in names:

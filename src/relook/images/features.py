@@ -12,7 +12,7 @@ from relook.core.evidence import Vectors
 from relook.images.cache import Cache
 
 LAYOUT = b"layout"
-ROWS_A_STEP = 2048
+ROWS_A_STEP = 256
 
 
 class Features:
@@ -46,13 +46,17 @@ class Features:
             return
         widths = json.loads(layout)
         ends = np.cumsum(list(widths.values()))
-        wanted = iter(keys.items())
-        while some := dict(islice(wanted, ROWS_A_STEP)):
-            found = dict(cache.get(list(some.values())))
-            if items := [item for item, key in some.items() if key in found]:
-                rows = np.frombuffer(b"".join([found[some[item]] for item in items]), "<f2")
-                parts = np.split(rows.reshape(len(items), ends[-1]), ends[:-1], axis=1)
-                self.add(items, dict(zip(widths, parts, strict=True)))
+        owners = {key: item for item, key in keys.items()}
+        found = cache.get(owners.keys())
+        while some := dict(islice(found, ROWS_A_STEP)):
+            rows = np.frombuffer(b"".join(some.values()), "<f2").reshape(len(some), ends[-1])
+            parts = dict(zip(widths, np.split(rows, ends[:-1], axis=1), strict=True))
+            self.add([owners[key] for key in some], parts)
+        if len(owners) < len(keys):
+            copies = {item: owners[key] for item, key in keys.items() if not self.ready[item]}
+            if copies := {item: owner for item, owner in copies.items() if self.ready[owner]}:
+                originals = list(copies.values())
+                self.add(list(copies), {name: values[originals] for name, values in self._values.items()})
 
     def keep(self, version: str, keys: Mapping[int, bytes]) -> None:
         """Put some ready items in the cache, given each one's key."""

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -44,8 +45,8 @@ class Indexer:
         with self._loading:
             if not self._loaded:
                 keys = self._sources.keys(range(self._items), read=False)
-                for each in filter(None, (self._first, self._second)):
-                    each.recall(keys)
+                with ThreadPoolExecutor() as pool:
+                    list(pool.map(lambda each: each.recall(keys), filter(None, (self._first, self._second))))
                 self._loaded = True
 
     def first_pass(self, progress: Progress = silent) -> None:

@@ -37,7 +37,7 @@ def name_vectors(
     """Each tag's vector, at unit length. The text model is loaded only for captions that are not cached."""
     cache = Cache("features", f"{encoder.checkpoint.digest}-names")
     captions = {tag: caption(tag).encode() for tag in tags}
-    known = dict(cache.get(list(captions.values())))
+    known = dict(cache.get(set(captions.values())))
     if new := sorted(set(captions.values()) - set(known)):
         progress(STEP, 0, len(new))
         vectors = encoder.encode_texts([text.decode() for text in new])
