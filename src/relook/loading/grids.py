@@ -94,7 +94,8 @@ def _under_header(
 ) -> Grid:
     header = top[start.row] if start.has_header and top else [""] * len(columns)
     count = len(columns[0]) if columns else 0
-    columns += [_strings([""] * count)] * (len(header) - len(columns))
+    if missing := max(0, len(header) - len(columns)):
+        columns += [_strings([""] * count)] * missing
     rows = np.arange(count) + start.row + start.has_header + 1
     return Grid(
         kind, header, columns.__getitem__, rows, len(columns), top[: start.row], start.has_header, **rest

@@ -43,10 +43,10 @@ def guess_ms_per_unit(times: FloatArray) -> float:
 
 def restarts(t_ms: FloatArray) -> IntArray:
     """The rows at which the clock starts again, as against rows that are merely out of order."""
-    steps = np.diff(t_ms)
-    back = np.flatnonzero(steps < 0) + 1
+    back = np.flatnonzero(t_ms[1:] < t_ms[:-1]) + 1
     if not len(back) or len(back) > len(t_ms) / 3:  # Rows in no order at all are one trial, to be sorted.
         return back[:0]
+    steps = np.diff(t_ms)
     usual_ms = np.median(steps[steps > 0]) if (steps > 0).any() else 0
     found, first = [], 0
     for row in back.tolist():
@@ -62,7 +62,7 @@ def restarts(t_ms: FloatArray) -> IntArray:
 def in_order(samples: Samples) -> Samples:
     """Samples whose times rise strictly, with no pupil where the eyes were lost."""
     samples = replace(samples, pupil=np.where(samples.valid, samples.pupil, np.nan))
-    if (np.diff(samples.t_ms) > 0).all():
+    if (samples.t_ms[1:] > samples.t_ms[:-1]).all():
         return samples
     samples = samples[np.argsort(samples.t_ms, kind="stable")]
     repeats = np.diff(samples.t_ms, prepend=np.nan) == 0

@@ -79,7 +79,8 @@ def _samples(columns: Columns, layout: Layout, screen: Size | None) -> Samples:
     """One for each row, in screen pixels."""
     x, y = columns.position(columns.points(layout))
     for check in layout.valid:
-        x, y = (np.where(columns.passes(check), values, np.nan) for values in (x, y))
+        lost = ~columns.passes(check)
+        x[lost] = y[lost] = np.nan
     if layout.unit == "fractions" or (layout.unit == "either" and _look_like_fractions(x, y)):
         width, height = needed_screen(columns.table.path, screen, "its positions are fractions of the screen")
         x, y = x * width, (1 - y if layout.from_bottom else y) * height
@@ -92,7 +93,9 @@ def _samples(columns: Columns, layout: Layout, screen: Size | None) -> Samples:
 
 
 def _look_like_fractions(x: FloatArray, y: FloatArray) -> bool:
-    farthest = np.maximum(np.abs(x), np.abs(y))[np.isfinite(x)]
+    rows = np.flatnonzero(np.isfinite(x))
+    rows = rows[:: len(rows) // 10_000 + 1]
+    farthest = np.maximum(np.abs(x[rows]), np.abs(y[rows]))
     return bool(len(farthest) and np.quantile(farthest, 0.95) < 1.5 and (farthest % 1).any())
 
 
@@ -120,7 +123,7 @@ def _trials(columns: Columns, layout: Layout, samples: Samples, announced: list[
     stated = _in_preamble(columns.table, _OBSERVER)
     boxes = np.transpose([columns.numbers(side, strict=False) for side in layout.placement])
     end_ms = _ends_ms(columns, layout, samples)
-    number = columns.labels(layout.number)[1] if columns.has(layout.number) else np.arange(len(samples))
+    numbers, number = columns.labels(layout.number)
     # Where the trial column only names the recording, the image tells one trial from the next.
     by_image = len(images) > 1 and (len(names) == 1 or bool(layout.placement))
     for rows in _stretches(samples.t_ms, observer.astype(np.int64) * len(names) + trial, image):
@@ -134,10 +137,11 @@ def _trials(columns: Columns, layout: Layout, samples: Samples, announced: list[
             stimuli=(Stimulus(shown, placement),) if shown else _during(announced, samples.t_ms[rows]),
         )
         if end_ms is None:
-            yield replace(about, samples=in_order(samples[rows]))
+            yield replace(about, samples=in_order(samples if len(rows) == len(samples) else samples[rows]))
         else:
             rows = rows[samples[rows].valid]
-            rows = rows[np.diff(number[rows], prepend=-1) != 0]
+            if any(numbers):
+                rows = rows[np.diff(number[rows], prepend=-1) != 0]
             rows = rows[np.argsort(samples.t_ms[rows], kind="stable")]
             found = samples[rows]
             yield replace(about, fixations=Fixations(found.t_ms, end_ms[rows], found.x, found.y, found.pupil))
@@ -160,7 +164,9 @@ def _ends_ms(columns: Columns, layout: Layout, samples: Samples) -> FloatArray |
 def _stretches(t_ms: FloatArray, group: IntArray, image: IntArray) -> Iterator[IntArray]:
     """The rows of each trial: one group's, for as long as the image stays and the clock runs on."""
     rows = np.flatnonzero(np.abs(t_ms) < _LATEST_MS)
-    rows = rows[np.argsort(group[rows], kind="stable")]
-    changes = np.flatnonzero((np.diff(group[rows]) != 0) | (np.diff(image[rows]) != 0)) + 1
+    changes = rows[:0]
+    if group.any() or image.any():
+        rows = rows[np.argsort(group[rows], kind="stable")]
+        changes = np.flatnonzero((np.diff(group[rows]) != 0) | (np.diff(image[rows]) != 0)) + 1
     for stretch in np.split(rows, changes) if len(rows) else []:
         yield from np.split(stretch, restarts(t_ms[stretch]))
