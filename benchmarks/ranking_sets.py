@@ -53,6 +53,7 @@ SHARED = {
 ALL = slice(None)
 MADE = {
     "dogs-nearest": Recipe("dogs", ALL, 128, KNeighborsClassifier(1), 15, False),
+    "dogs-logistic": Recipe("dogs", ALL, 144, LogisticRegression(C=10), 30, False),
     "cifar-logistic": Recipe("cifar10n", slice(0, 2000), 96, LogisticRegression(C=10), 40, False),
     "voc-centroid": Recipe("voc2007", ALL, 128, NearestCentroid(), 10, False),
     "voc-several-sharp": Recipe("voc2007", ALL, 128, LogisticRegression(C=300), 1000, False, several=True),

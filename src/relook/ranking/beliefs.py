@@ -192,7 +192,7 @@ class OneTag(Beliefs):
 
     def revised(self, opinions: FloatArray, cards: IntArray, right: FloatArray) -> FloatArray:
         pairs, given = self.pairs, self.pairs.given[cards]
-        kept = np.zeros(pairs.shape[0], np.float32)
+        kept = self.experts.tagged.astype(np.float32)
         kept[pairs.rows[cards[given]]] = right[given]
         chances = pairs.softmax(np.where(pairs.given, -np.inf, self.trust @ opinions))
         return np.where(pairs.given, pairs.by_row(kept), chances * pairs.by_row(1 - kept))

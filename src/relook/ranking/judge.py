@@ -19,14 +19,17 @@ RELEARN_UP_TO = 12_000_000
 RELEARN_ROUNDS = 2
 RELEARN_EVERY = 0.015
 """Past that, one page hardly moves them: they wait for verdicts on this share of the items."""
-KIND_SPREAD = 2.0
+KIND_SPREAD = 1.5
 RIVAL_SPREAD = 0.7
 TAG_TRUST_SPREAD = 0.2
 ODDNESS = (0.1, 0.3)
 TWIN_DISAGREES = (2.5, 1.0)
 UNTAGGED = (0.0, 1.0)
+STEEPNESS = (0.0, 0.4)
 """Weights of signs, as a mean and a standard deviation."""
-SPILL = 2.0
+PIVOT = -4.0
+"""Steepness acts above these log-odds. A run of errors at the top then says little about the bottom."""
+SPILL = 1.5
 """How far a surprising verdict carries over to look-alikes with the same question."""
 GAZE_DOUBT = 0.15
 """A card that was confirmed, but looked at as errors are, counts as this much of an error."""
@@ -153,7 +156,11 @@ class Judge:
         else:
             confusions = np.unique(keys_of(self.tags, rivals), return_inverse=True)[1]
             effects.append(Effect(confusions, RIVAL_SPREAD))
-        values, priors = zip(*self._plain, strict=True)
+        lean = np.where(
+            self.given, np.float32(self.beliefs.GIVEN_TRUST), np.float32(self.beliefs.ABSENT_TRUST)
+        )
+        steepness = (np.maximum(trust @ support - lean - PIVOT, 0), STEEPNESS)
+        values, priors = zip(*self._plain, steepness, strict=True)
         weights, spreads = np.array(
             [*((weight, self.beliefs.TRUST_SPREAD) for weight in trust), *priors], np.float32
         ).T

@@ -53,10 +53,10 @@ class Neighbours:
         self.rows, self._cosines = _nearest(vectors)
         """Shape (rows, COUNT)."""
         cosines = self._cosines
-        usual_gap = np.median(1 - cosines[:: 1 + len(cosines) // 10_000, COUNT // 2])
-        self.twins = 1 - cosines <= np.clip(0.2 * usual_gap, 1e-4, TWIN_GAP)
+        self.twins = 1 - cosines <= _twin_gap(cosines)
         """Which of them are near-duplicates."""
-        crowding = cosines[:, : max(1, min(COUNT // 2, len(vectors) - 1))].mean(axis=1)
+        self.crowding = crowding = cosines[:, : max(1, min(COUNT // 2, len(vectors) - 1))].mean(axis=1)
+        """Each row's mean cosine with its nearest few."""
         self.oddness = np.clip((crowding.mean() - crowding) / max(crowding.std(), 1e-3), -3, 3)
         """How far each row lies from the others, in standard deviations."""
 
@@ -65,6 +65,17 @@ class Neighbours:
         cosines = self._cosines[rows]
         weights = np.exp(np.float32(SHARPNESS) * cosines) * (counted & (cosines > -1))
         return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)
+
+
+def _twin_gap(cosines: FloatArray) -> float:
+    """A gap so small that chance alone would give it to under one item in a thousand.
+
+    Gaps grow with a neighbour's rank by a power that the vectors' own number of dimensions sets.
+    """
+    gaps = np.maximum(1 - cosines[:: 1 + len(cosines) // 10_000], 1e-6)
+    tenth, twentieth = np.median(gaps[:, [9, 19]], axis=0)
+    by_chance = tenth * 1e-4 ** np.log2(twentieth / tenth)
+    return float(np.clip(min(by_chance, tenth / 4), 1e-4, TWIN_GAP))
 
 
 def _nearest(vectors: FloatArray) -> tuple[IntArray, FloatArray]:

@@ -63,6 +63,6 @@ def lines(
         if step >= 7:
             usual = float(np.average([1, *slopes], weights=[5, *np.minimum(carriers, total - carriers)]))
     # A tag that every item carries has nothing to be compared with, so it is not taken for certain.
-    intercepts[total - carriers < 3] = 0
+    intercepts[total - carriers < 3] = 2.5
     slopes = np.maximum(slopes, 0)
     return slopes.astype(np.float32), (intercepts - slopes * mean).astype(np.float32)

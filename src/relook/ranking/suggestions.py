@@ -9,9 +9,9 @@ from relook.ranking.judge import Judge
 
 RECENT_FIXES = 1000
 SHARPNESS = 8.0
-"""A fix counts for this many powers of e less with each unit of cosine between the two items."""
-NEW_TAG_BOOST = 30.0
-"""The experts cannot vote for a tag that a reviewer made, so its few examples count for more."""
+KNOWN_TAG_VOTE = 0.03
+NEW_TAG_VOTE = 2.0
+"""What a fix on a near neighbour counts for beside the experts, who cannot vote for a tag that is new."""
 
 
 def merits(judge: Judge, rows: IntArray, fixed: IntArray, added: IntArray, width: int) -> FloatArray:
@@ -24,7 +24,7 @@ def merits(judge: Judge, rows: IntArray, fixed: IntArray, added: IntArray, width
             odds = beliefs.trust @ judge.opinions[:, others]
             merit[pairs.tags[others]] = softmax(odds) if isinstance(beliefs, OneTag) else expit(odds)
     fixed, added, vectors = fixed[-RECENT_FIXES:], added[-RECENT_FIXES:], beliefs.experts.vectors
-    votes = np.exp(SHARPNESS * (vectors[fixed] @ vectors[rows].T - 1))
-    votes[added >= pairs.shape[1]] *= NEW_TAG_BOOST
-    np.add.at(out.T, added, votes / np.maximum(votes.sum(axis=0), 1))
+    usual = beliefs.experts.neighbours.crowding[rows]
+    votes = np.exp(SHARPNESS * np.minimum(vectors[fixed] @ vectors[rows].T - usual, 0.3))
+    np.add.at(out.T, added, votes * np.where(added < pairs.shape[1], KNOWN_TAG_VOTE, NEW_TAG_VOTE)[:, None])
     return out

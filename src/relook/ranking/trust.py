@@ -12,8 +12,9 @@ from scipy.special import expit
 from relook.core.arrays import FloatArray, IntArray
 
 SWEEPS = 8
-KNEE = 1.5
-BEND = 1.5
+SLIP = 0.03
+MOST_EXCUSED = 0.7
+"""A sure card that was passed is likely a slip, so one must not upset the weights. A run of them must."""
 _DAMPING = 0.1
 """Keeps a step short where the model was sure and wrong."""
 
@@ -41,7 +42,7 @@ class Signs:
 def error_odds(signs: Signs, cards: IntArray, outcomes: FloatArray) -> FloatArray:
     """Every card's log-odds of an error, given that of `cards` those with outcome 1 were errors."""
     if not len(cards):
-        return _tempered(signs.weights @ signs.values)
+        return signs.weights @ signs.values
     x = signs.values[:, cards].astype(float)
     odds, shift, precision = signs.weights @ x, np.zeros(len(x)), signs.spreads**-2.0
     fitted = [_Fitted(effect, cards) for effect in signs.effects]
@@ -52,18 +53,14 @@ def error_odds(signs: Signs, cards: IntArray, outcomes: FloatArray) -> FloatArra
         for effect in fitted:
             odds += effect.improve(*_slope_and_curve(odds, outcomes))
     shared = (signs.weights + shift).astype(np.float32) @ signs.values
-    return _tempered(sum((effect.on_all() for effect in fitted), shared))
+    return sum((effect.on_all() for effect in fitted), shared)
 
 
 def _slope_and_curve(odds: FloatArray, outcomes: FloatArray) -> tuple[FloatArray, FloatArray]:
-    chances, rate = expit(_tempered(odds)), 1 / (1 + np.maximum(odds - KNEE, 0) / BEND)
-    misses = (outcomes - chances) * rate
-    return misses, chances * (1 - chances) * rate**2 + _DAMPING * np.abs(misses)
-
-
-def _tempered(odds: FloatArray) -> FloatArray:
-    """Past the knee, certainty grows slowly. One slip on a sure card then cannot upset all the weights."""
-    return np.minimum(odds, KNEE) + BEND * np.log1p(np.maximum(odds - KNEE, 0) / BEND)
+    chances = expit(odds)
+    slipped = np.minimum(SLIP * chances / (SLIP * chances + 1 - chances), MOST_EXCUSED)
+    misses = outcomes + (1 - outcomes) * slipped - chances
+    return misses, chances * (1 - chances) + _DAMPING * np.abs(misses)
 
 
 class _Fitted:
