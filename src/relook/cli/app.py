@@ -24,7 +24,7 @@ from relook.cli.console import say
 from relook.core.errors import RelookError
 
 GARBAGE_AFTER_OBJECTS = 50_000
-"""At Python's own 700, looking for garbage takes a tenth of the time of imports and of reading large files."""
+"""At Python's own 700, looking for garbage takes a tenth of the time to import and to read large files."""
 
 app = typer.Typer(
     help="Find and fix wrong image tags as fast as you can look.",

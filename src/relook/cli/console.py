@@ -29,7 +29,7 @@ def progress_bars() -> Iterator[Progress]:
     def report(step: str, done: int, total: int) -> None:
         if step not in tasks:
             bars.start()
-            tasks[step] = bars.add_task(step)
+            tasks[step] = bars.add_task(step, total=total, completed=done)
         bars.update(tasks[step], completed=done, total=total)
 
     try:
