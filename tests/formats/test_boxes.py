@@ -176,6 +176,13 @@ def test_vocs_lists_of_the_images_that_show_each_class_follow_a_fix(tmp_path):
     collection = read(put(tmp_path / "in", box_files(BOX_FORMATS[1], PETS) | lists))
     export(collection, tmp_path / "out", {collection.items[2]: ["cat"]})
     assert [contents(tmp_path / "out")[name] for name in lists] == [b"a  1\nb  1\n", b"a  1\nb -1\n"]
+    export(collection, tmp_path / "new", {collection.items[2]: ["owl"], collection.items[0]: ["../up"]})
+    new = contents(tmp_path / "new").items() - contents(tmp_path / "in").items()
+    assert {name: data for name, data in new if name.endswith(".txt")} == {
+        "ImageSets/Main/cat_val.txt": b"a -1\nb -1\n",
+        "ImageSets/Main/dog_val.txt": b"a  1\nb -1\n",
+        "ImageSets/Main/owl_val.txt": b"a -1\nb  1\n",
+    }
 
 
 def test_voc_frames_of_two_videos_find_their_own_images(tmp_path):

@@ -180,7 +180,6 @@ def test_a_box_that_was_nudged_keeps_its_fix(tmp_path, writer):
     assert now(tmp_path) == ["owl"]
 
 
-@pytest.mark.parametrize("writer", BOX_FORMATS)
 def test_excluding_a_doubled_box_never_takes_the_one_that_stays(run, tmp_path):
     fix(put(tmp_path, box_files(coco, Boxes(["cat", "dog"], {"a": ["cat", "cat"]}))), 0, None)
     for _ in range(2):
@@ -188,6 +187,7 @@ def test_excluding_a_doubled_box_never_takes_the_one_that_stays(run, tmp_path):
     assert read(tmp_path).items == ["val/a.jpg#2,2,8,9"]
 
 
+@pytest.mark.parametrize("writer", BOX_FORMATS)
 def test_after_an_export_in_place_boxes_have_no_conflict_and_a_second_changes_nothing(run, tmp_path, writer):
     fix(put(tmp_path, box_files(writer, PETS)), 1, "owl")
     fix(tmp_path, 0, None)

@@ -45,6 +45,14 @@ def test_in_place_keeps_every_earlier_version_and_the_files_permissions(tmp_path
     assert source.stat().st_mode & 0o777 == 0o600
 
 
+def test_in_place_a_moved_image_stays_as_private_as_it_was_and_a_link_stays_a_link(tmp_path):
+    (put(tmp_path, {"in/cat/1.jpg": 0, "in/dog/2.jpg": 1, "3.jpg": 2}) / "in/cat/1.jpg").chmod(0o400)
+    (tmp_path / "in/cat/3.jpg").symlink_to("../../3.jpg")
+    export(read(tmp_path / "in"), None, {"cat/1.jpg": ["dog"], "cat/3.jpg": ["dog"]}, in_place=True)
+    assert (tmp_path / "in/dog/1.jpg").stat().st_mode & 0o777 == 0o400
+    assert (tmp_path / "in/dog/3.jpg").readlink() == tmp_path / "3.jpg"
+
+
 @pytest.mark.parametrize("to", [None, "out", "old.csv"])
 def test_a_full_disk_leaves_everything_as_it_was(tmp_path, monkeypatch, to):
     put(tmp_path, {"old.csv": ROWS})

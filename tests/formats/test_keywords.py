@@ -114,6 +114,16 @@ def test_a_broken_sidecar_is_named_and_stops_nothing(tmp_path, caplog):
     assert "a.xmp, line 1: not valid XML" in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("others", "chosen", "other"), [(1, "keywords", "folders"), (5, "folders", "keywords")]
+)
+def test_folders_of_photos_with_keywords_say_which_is_read(tmp_path, caplog, others, chosen, other):
+    put(tmp_path, {f"2019/{n}.jpg": n for n in range(others)})
+    Image.new("RGB", (8, 8)).save(tmp_path / "2019/a.jpg", xmp=sidecar(["cat"]).encode())
+    assert read(tmp_path).format == chosen
+    assert f"pass --format {other}" in caplog.text
+
+
 def test_a_table_becomes_sidecars(tmp_path):
     source = (
         put(tmp_path / "in", {"t.csv": "file,tags\nsub/a.jpg,cat;Places|Kiel\n", "sub/a.jpg": 0}) / "t.csv"

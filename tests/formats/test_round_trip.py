@@ -1,5 +1,7 @@
 """With no decisions an export holds its source's data. With decisions, only those change."""
 
+from xml.sax.saxutils import quoteattr
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -39,7 +41,6 @@ def as_sets(images):
 
 
 @pytest.mark.parametrize("writer", BOX_FORMATS)
-@settings(max_examples=20)
 @given(boxes=box_sets(), data=st.data())
 def test_a_box_format_changes_only_in_the_boxes_that_were_fixed(writer, boxes, data):
     with scratch() as folder:
@@ -74,7 +75,7 @@ def a_column_a_tag(images):
 
 @pytest.mark.parametrize("shape", [one_column, a_row_a_tag, a_column_a_tag])
 @pytest.mark.parametrize("kind", TABLE_KINDS)
-@settings(max_examples=12)
+@settings(max_examples=20)
 @given(images=tagged(usual), data=st.data())
 def test_a_table_changes_only_in_the_tags_that_were_fixed(kind, shape, images, data):
     columns, cells = shape(images)
@@ -155,8 +156,6 @@ def _whole_label_studio_min(images):
 
 
 def _whole_cvat(images):
-    from xml.sax.saxutils import quoteattr
-
     def image(file, own):
         return f'<image name="{file}">{"".join(f"<tag label={quoteattr(tag)}/>" for tag in own)}</image>'
 

@@ -10,6 +10,10 @@ from PIL import Image, ImageCms, ImageOps
 from relook.core.collection import Box
 from relook.core.errors import UnreadableImageError
 from relook.images.decode import box_in_crop, crop_window, decode, upright_size
+from relook.images.indexer import Indexer
+from relook.images.settings import IndexSettings
+from relook.images.thumbnails import thumbnail
+from tests.formats.helpers import read
 
 COLOURS = np.array([[[220, 30, 30], [30, 200, 30]], [[30, 30, 220], [240, 240, 240]]], np.uint8)
 QUARTERS = Image.fromarray(COLOURS).resize((96, 64), Image.Resampling.NEAREST)
@@ -139,6 +143,18 @@ def test_a_box_gets_context_and_a_stray_one_still_gets_a_crop():
     assert crop_window(Box(100, 100, 200, 100), (1000, 1000)) == (70, 70, 330, 230)
     assert box_in_crop(Box(0, 0, 100, 100), (1000, 1000)) == (0, 0, 100 / 115, 100 / 115, True)
     assert crop_window(Box(5000, -50, 0, 0), (100, 100)) == (84, 0, 100, 16)
+
+
+def test_reviewers_and_encoders_get_a_turned_photo_as_they_get_the_upright_one(tmp_path):
+    for turn in (1, 6):
+        picture, exif = stored(turn)
+        picture.save(tmp_path / f"{turn}.png", exif=exif)
+    indexer = Indexer(read(tmp_path), IndexSettings(encoder="pixels", text_encoder=None))
+    indexer.first_pass()
+    upright, turned = indexer.evidence([]).looks.values
+    assert np.ptp(upright) > 0
+    np.testing.assert_array_equal(upright, turned)
+    assert thumbnail(tmp_path / "1.png") == thumbnail(tmp_path / "6.png")
 
 
 def half_of(kind):

@@ -2,7 +2,6 @@
 
 from relook.formats.exporting import export_name, write
 from relook.formats.listing import list_images
-from relook.formats.locating import MissingImagesError
 from relook.formats.opening import FORMATS, read
 from relook.formats.options import ReadOptions
 from relook.formats.probabilities import read_probabilities
@@ -10,7 +9,6 @@ from relook.formats.python import from_python, to_python
 
 __all__ = [
     "FORMATS",
-    "MissingImagesError",
     "ReadOptions",
     "export_name",
     "from_python",

@@ -73,7 +73,7 @@ class Regions:
         image_of = np.array(self.image_of, np.int64)
         rectangles = np.array(self.rectangles, np.float64).reshape(len(image_of), 4)
         whole = np.isnan(rectangles).all(axis=1)
-        rectangles[~np.isfinite(rectangles) & ~whole[:, None]] = 0
+        rectangles[~np.isfinite(rectangles) & ~np.reshape(whole, (-1, 1))] = 0
         locator = locate(root, self.files, options, where)
         return Collection(
             root,

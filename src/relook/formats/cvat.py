@@ -120,7 +120,7 @@ def write(collection: Collection, corrections: Corrections, in_place: bool = Fal
             else:
                 elements[item].set("label", legal(tags[0]))
         _declare(document, classes)
-        renamed = {(old,): (new,) for old, new in zip(source.classes, classes, strict=False)}
+        renamed: dict[tuple, tuple] = {(a,): (b,) for a, b in zip(source.classes, classes, strict=False)}
         moved = [
             item for item, tags in changed.items() if tags and tags != renamed.get(collection.tags[item])
         ]

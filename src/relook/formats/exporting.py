@@ -126,10 +126,10 @@ def _check_current(collection: Collection, plan: Plan) -> None:
     for name, content in plan.files.items():
         if content == (path := collection.root / name):
             continue
-        moved = isinstance(content, Path) and not os.path.lexists(content)
-        if moved or (exists(path) and collection.read_at_ns < path.stat().st_mtime_ns <= time.time_ns()):
+        gone = content if isinstance(content, Path) and not os.path.lexists(content) else None
+        if gone or (exists(path) and collection.read_at_ns < path.stat().st_mtime_ns <= time.time_ns()):
             raise RelookError(
-                f"{content if moved else path} has changed since it was read, so nothing was written. "
+                f"{gone or path} has changed since it was read, so nothing was written. "
                 "Open the collection again: the decisions are kept."
             )
 

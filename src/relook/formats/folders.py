@@ -107,9 +107,9 @@ def write(collection: Collection, corrections: Corrections, in_place: bool = Fal
         if others := [file for file, path in paths.items() if not _is_picture(path)]:
             notes.append(f"Left out, as missing or no image: {counted(others, 'file')}.")
         tags = {file: tags[file] for file in sorted(tags.keys() - set(others))}
-        above = _splits(list(tags))
+        splits = _splits(list(tags))
         places = {
-            file: (above[file], "/", _fit(paths[file].name)) for file in tags
+            file: (splits[file], "/", _fit(paths[file].name)) for file in tags
         }  # No class is called "/".
         source = Source(collection.root, [], places, [])
     plan, moving = Plan(notes=notes, folders=source.empty), []

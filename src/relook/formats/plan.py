@@ -12,7 +12,7 @@ from pathlib import Path
 
 from relook.core.errors import RelookError, counted
 from relook.formats.listing import is_image
-from relook.loading.files import replacing
+from relook.loading.files import flush, replacing
 from relook.loading.text import printable
 
 
@@ -126,12 +126,13 @@ def replace_tree(plan: Plan, root: Path) -> list[str]:
     staged = root / f".relook-{secrets.token_hex(4)}"
     staged.mkdir()
     try:
-        for index, content in enumerate(changed.values()):
-            _put(content, staged / str(index), link=isinstance(content, Path) and content.is_symlink())
+        for index, (name, content) in enumerate(changed.items()):
+            old = content if isinstance(content, Path) else root / name
+            _stand_in(content, staged / str(index), old)
         for name in [*changed, *plan.removed]:
             if os.path.lexists(root / name):
                 (backup / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(root / name, backup / name, follow_symlinks=False)
+                _stand_in(root / name, backup / name, root / name)
         with ExitStack() as undo:
             leaving = {root / name: name for name in plan.removed}
             for index, (name, content) in enumerate(changed.items()):
@@ -153,6 +154,15 @@ def replace_tree(plan: Plan, root: Path) -> list[str]:
         with suppress(OSError):  # Only one that is now empty goes: loaders refuse a class with no image.
             folder.rmdir()
     return [f"The old files are kept in {backup}."] if backup.exists() else []
+
+
+def _stand_in(content: bytes | Path, path: Path, old: Path) -> None:
+    """Write what may take an old file's place: safely on disk, with its permissions, or a link like it."""
+    _put(content, path, link=isinstance(content, Path) and content.is_symlink())
+    if not path.is_symlink():
+        flush(path)
+        if old.exists():
+            shutil.copymode(old, path)
 
 
 def _restore(kept: Path, path: Path) -> None:

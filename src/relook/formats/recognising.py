@@ -112,16 +112,16 @@ def _tree_formats(root: Path, names: list[str]) -> list[str]:
     return found
 
 
-def _has_keywords(root: Path, names: list[str], images: list[str]) -> bool:
-    """Whether keywords are the rule here. A few photos in any data set from the web have some."""
+def _keyworded(root: Path, names: list[str], images: list[str]) -> float:
+    """About what share of the photos has keywords. Those in sidecars are no accident, and count as all."""
     for name in spread([name for name in names if suffix_of(name) == ".xmp"]):
         try:
             if sidecar_keywords(root / name):
-                return True
+                return 1
         except RelookError:
             continue
     sample = spread(images)
-    return 4 * sum(bool(embedded(root / name)[1]) for name in sample) > len(sample)
+    return sum(bool(embedded(root / name)[1]) for name in sample) / len(sample)
 
 
 def folder_format(root: Path, names: list[str], options: ReadOptions) -> tuple[str, list[Path]]:
@@ -146,7 +146,10 @@ def folder_format(root: Path, names: list[str], options: ReadOptions) -> tuple[s
         return found[0]
     if not classes:
         return "keywords", []
-    if _has_keywords(root, names, images):
+    # A few photos in any data set from the web have keywords.
+    if (share := _keyworded(root, names, images)) > 0.25:
         notice(f"{root}: the tags are the photos' keywords. {_OR_FOLDERS}")
         return "keywords", []
+    if share:
+        notice(f"{root}: the tags are its folders. To use the photos' keywords, pass --format keywords.")
     return "folders", []

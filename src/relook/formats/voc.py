@@ -108,7 +108,7 @@ def write(collection: Collection, corrections: Corrections, in_place: bool = Fal
         plan.files[name] = dump_xml(document, like=data)
         for tag in affected:
             flags[tag][Path(name).stem] = _presence(document, tag)
-    _correct_image_sets(source, flags, plan)
+    _correct_image_sets(source, flags, set().union(*collection.tags), plan)
     stems = {stem for own in flags.values() for stem in own}
     if any("SegmentationClass/" in name and Path(name).stem in stems for name in source.names):
         plan.notes.append("The masks in SegmentationClass still show the old classes.")
@@ -123,14 +123,24 @@ def _presence(document: Element, tag: str) -> str:
     return " 0" if all(item.findtext("difficult", "").strip() == "1" for item in own) else " 1"
 
 
-def _correct_image_sets(source: Source, flags: dict[str, dict[str, str]], plan: Plan) -> None:
+def _correct_image_sets(
+    source: Source, flags: dict[str, dict[str, str]], known: set[str], plan: Plan
+) -> None:
     """Bring the lists of which images show each class, `ImageSets/Main/cat_train.txt`, into line."""
+    splits: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     for name in source.names:
-        listed = re.search(r"(?:^|/)ImageSets/Main/(.+)_[^_]+\.txt$", name)
-        if listed and (own := flags.get(listed[1])):
-            text = load_text(source.path / name)
+        if listed := re.fullmatch(r"(.*\bImageSets/Main/)(.+)(_[^_]+\.txt)", name):
+            splits[listed[1], listed[3]][listed[2]] = name
+    for (folder, ending), lists in splits.items():
+        for tag, own in flags.items():
+            # A new class gets a list of the same images as another's, if it can name a file.
+            text = load_text(source.path / (lists.get(tag) or min(lists.values())))
             lines = text.text.splitlines(keepends=True)
             for number, line in enumerate(lines):
-                if (row := re.fullmatch(r"(\S+)\s+-?[01](\s*)", line)) and row[1] in own:
-                    lines[number] = f"{row[1]} {own[row[1]]}{row[2]}"
-            plan.files[name] = text.encode("".join(lines))
+                if (row := re.fullmatch(r"(\S+)\s+-?[01](\s*)", line)) and (
+                    row[1] in own or tag not in lists
+                ):
+                    lines[number] = f"{row[1]} {own.get(row[1], '-1')}{row[2]}"
+            new = tag not in known and tag.isprintable() and not re.search(r'[<>:"/\\|?*]', tag)
+            if tag in lists or (new and len(tag.encode()) < 200):
+                plan.files[f"{folder}{tag}{ending}"] = text.encode("".join(lines))

@@ -16,6 +16,12 @@ def cache_folder(*parts: str) -> Path:
     return folder
 
 
+def flush(path: Path) -> None:
+    """Wait until a file is on the disk, so that a power cut cannot leave its name with nothing in it."""
+    with path.open("rb+") as written:
+        os.fsync(written.fileno())
+
+
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a scratch path beside `target`, which takes its place once the block ends well."""
@@ -23,8 +29,7 @@ def replacing(target: Path) -> Iterator[Path]:
     scratch = target.with_name(f".relook-{secrets.token_hex(4)}{target.suffix}")
     try:
         yield scratch
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
+        flush(scratch)
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)

@@ -61,19 +61,13 @@ def open_project(
         "tags_column": tags_column,
         "tag_separator": tag_separator,
     }
-    given = {key: value for key, value in named.items() if value is not None}
     path = Path(source).expanduser() if isinstance(source, str | PathLike) else None
     earlier = {} if path is None else remembered.recall(path, _likely_folders(path, project))
-    given = _with_earlier(given, earlier)
-    read = partial(formats.read, path) if path else partial(formats.from_python, source, tags=tags)
-    try:
-        collection = read(formats.ReadOptions(**given, need_images=features is None))
-        looks = None if features is None else read_vectors(features, collection)
-    except formats.MissingImagesError:
-        if need_images and "features" not in earlier:
-            raise
-        collection = read(formats.ReadOptions(**given, need_images=False))
-        looks = _earlier_vectors(earlier.get("features"), collection)
+    given = _with_earlier({key: value for key, value in named.items() if value is not None}, earlier)
+    need_images = need_images and features is None and "features" not in earlier
+    options = formats.ReadOptions(**given, need_images=need_images)
+    collection = formats.read(path, options) if path else formats.from_python(source, options, tags)
+    looks = _earlier_vectors(earlier, collection) if features is None else read_vectors(features, collection)
     if isinstance(vocabulary, str | PathLike):
         vocabulary = read_vocabulary(Path(vocabulary))
     if vocabulary is not None:
@@ -115,9 +109,13 @@ def _with_earlier(given: dict[str, Any], earlier: dict[str, Any]) -> dict[str, A
     return given | kept
 
 
-def _earlier_vectors(features: Path | None, collection: Collection) -> Vectors | None:
+def _earlier_vectors(earlier: dict[str, Any], collection: Collection) -> Vectors | None:
+    """With no images to encode, the vectors of the earlier review are all there is to go by."""
+    some = range(0, len(collection), max(1, len(collection) // 50))
+    if not earlier.get("features") or any(os.path.isfile(collection.path(i)) for i in some):  # noqa: PTH113
+        return None
     try:
-        return features and read_vectors(features, collection)
+        return read_vectors(earlier["features"], collection)
     except RelookError:  # The tag file has changed since. Exporting needs no vectors.
         return None
 

@@ -66,9 +66,10 @@ def read_vectors(features: "np.ndarray | str | PathLike[str]", collection: Colle
 
 
 def _array(features: "np.ndarray | str | PathLike[str]") -> tuple[str, np.ndarray]:
-    in_file = isinstance(features, str | PathLike)
-    name = str(features) if in_file else "features"
+    name = str(features) if isinstance(features, str | PathLike) else "features"
     try:
-        return name, np.asarray(np.lib.format.open_memmap(features, mode="r") if in_file else features)
+        if isinstance(features, str | PathLike):
+            features = np.lib.format.open_memmap(features, mode="r")
+        return name, np.asarray(features)
     except ValueError as error:
         raise RelookError(f"{name} is not an array of numbers. Save one with numpy.save.") from error
