@@ -6,6 +6,7 @@ import math
 import os
 import platform
 from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,7 @@ def downloaded_folder(name: str, files: Sequence[str] = WEIGHTS) -> Path | None:
         return None
     if not all(isinstance(path, str) for path in paths):
         return None
-    return Path(str(paths[0])).parents[len(Path(files[0]).parts) - 1]
+    return _root(str(paths[0]), files[0])
 
 
 def model_folder(
@@ -61,12 +62,13 @@ def _download(name: str, files: Sequence[str], progress: Progress) -> Path:
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     # Unlike a download, this does not spend half a minute on retries when there is no network.
     sizes = [get_hf_file_metadata(hf_hub_url(name, file)).size or 0 for file in files]
+    step, total = f"Downloading {name} (MB)", sum(sizes)
     done = 0
 
     def report(received: int) -> None:
         nonlocal done
-        done = max(done, received)  # A file may have two bars: one for the network, one for the disk.
-        progress(f"Downloading {name} (MB)", math.ceil(done / 1e6), math.ceil(sum(sizes) / 1e6))
+        done = min(max(done, received), total)  # A file may have two bars: for the network, and the disk.
+        progress(step, math.ceil(done / 1e6), math.ceil(total / 1e6))
 
     class Reporting(tqdm):
         def __init__(self, **options: Any) -> None:
@@ -75,13 +77,16 @@ def _download(name: str, files: Sequence[str], progress: Progress) -> Path:
 
         def update(self, n: Any = 1) -> None:
             self.n += n
-            report(self._before + min(self.n, size))
+            report(self._before + self.n)
 
     report(0)
-    for file, size in zip(files, sizes, strict=True):
-        before = done
+    for file, end in zip(files, accumulate(sizes), strict=True):
         path = hf_hub_download(name, file, tqdm_class=None if progress is silent else Reporting)
-        report(before + size)
+        report(end)
+    return _root(path, file)
+
+
+def _root(path: str, file: str) -> Path:
     return Path(path).parents[len(Path(file).parts) - 1]
 
 

@@ -1,10 +1,17 @@
+import hashlib
+
 import numpy as np
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_limits
 
+from relook.images.encoders import towers
+from relook.images.encoders.checkpoint import Checkpoint
 from relook.images.encoders.graph import quantise
 from relook.images.encoders.grid import fitting_grid, resized_positions
+from relook.images.settings import DEFAULT_ENCODER
+from relook.loading.models import model_folder
 
 
 @given(st.integers(0, 999), st.sampled_from([0, 1, -30]))
@@ -28,3 +35,11 @@ def test_positions_are_stretched_as_pytorch_does_it(rows, columns):
 def test_a_grid_follows_the_images_proportions_up_to_four_to_one():
     sizes = [(500, 500), (4000, 3000), (900, 1600), (9000, 1)]
     assert [fitting_grid(size, 256) for size in sizes] == [(16, 16), (18, 14), (12, 21), (32, 8)]
+
+
+def test_the_converted_model_does_not_depend_on_the_thread_count():
+    checkpoint, graphs = Checkpoint(model_folder(DEFAULT_ENCODER)), []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            graphs.append(hashlib.sha256(towers.dinov2(checkpoint, [2])).digest())
+    assert graphs[0] == graphs[1]

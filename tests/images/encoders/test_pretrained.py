@@ -25,7 +25,7 @@ CONFIGS = {
     "dinov2": VISION,
     "vit": VISION,
     "resnet": {"embedding_size": 8, "hidden_sizes": [16, 64], "depths": [1, 1]},
-    "siglip": {"vision_config": VISION, "text_config": TEXT},
+    "siglip": {"vision_config": VISION | {"image_size": 36}, "text_config": TEXT},
     "clip": {"vision_config": VISION, "text_config": TEXT},
 }
 

@@ -21,7 +21,8 @@ def fitting_grid(size: tuple[int, int], tokens: int) -> tuple[int, int]:
 def cut(pixels: np.ndarray, patch: int) -> FloatArray:
     """A (height, width, 3) image as its patches, row by row. Shape (1, patches, patch * patch * 3)."""
     rows, columns = pixels.shape[0] // patch, pixels.shape[1] // patch
-    patches = pixels.reshape(rows, patch, columns, patch * 3).swapaxes(1, 2)
+    whole = pixels[: rows * patch, : columns * patch]  # SigLIP's 384 pixels are not whole patches of 14.
+    patches = whole.reshape(rows, patch, columns, patch * 3).swapaxes(1, 2)
     return patches.astype(np.float32, order="C").reshape(1, rows * columns, -1)
 
 

@@ -89,6 +89,10 @@ def _affine(checkpoint: Checkpoint, name: str) -> Affine:
     return Affine(checkpoint.tensor(f"{name}.weight"), checkpoint.tensor(f"{name}.bias"))
 
 
+def _block(checkpoint: Checkpoint, prefix: str, parts: str, delicate: bool = False) -> Block:
+    return Block._make([*(_affine(checkpoint, prefix + part) for part in parts.split()), delicate])
+
+
 def _embedded(graph: Graph, checkpoint: Checkpoint, name: str) -> tuple[str, dict[str, list[int | str]]]:
     """The patch tokens, and the shapes of the graph's inputs."""
     layer = patch_layer(_affine(checkpoint, name), *checkpoint.colour_scale)
@@ -104,7 +108,7 @@ def _dinov2_blocks(checkpoint: Checkpoint, count: int) -> Iterator[Block]:
 
     for number in range(count):
         prefix = f"encoder.layer.{number}."
-        block = Block._make([*(_affine(checkpoint, prefix + part) for part in DINOV2_PARTS.split()), False])
+        block = _block(checkpoint, prefix, DINOV2_PARTS)
         yield block._replace(
             mix=scaled(block.mix, prefix + "layer_scale1"),
             narrow=scaled(block.narrow, prefix + "layer_scale2"),
@@ -115,11 +119,9 @@ def _siglip_layers(
     graph: Graph, tokens: str, checkpoint: Checkpoint, tower: str, config: dict[str, Any]
 ) -> str:
     def block(number: int) -> Block:
-        layers = (
-            _affine(checkpoint, f"{tower}.encoder.layers.{number}.{part}") for part in SIGLIP_PARTS.split()
-        )
         # The first block's norms scale channels very unevenly. In 8 bits it would cause most of the error.
-        return Block._make([*layers, number == 0 and tower == "vision_model"])
+        delicate = number == 0 and tower == "vision_model"
+        return _block(checkpoint, f"{tower}.encoder.layers.{number}.", SIGLIP_PARTS, delicate)
 
     count = config["num_hidden_layers"]
     return transformer(graph, tokens, map(block, range(count)), _shape(config), [count])[0]
