@@ -20,20 +20,21 @@ from relook.core.collection import Corrections
 PEER = "pycocotools"
 
 
-def open_and_export(name: str, count: int) -> tuple[float, float]:
+def open_and_export(name: str, count: int, scratch: Path) -> tuple[float, float]:
     """Seconds to read a collection, and to export it with one item in a hundred changed."""
-    with tempfile.TemporaryDirectory() as scratch:
-        source = MAKERS[name](Path(scratch), count)
-        collection, open_s = timed(lambda: formats.read(source))
-        fixes = Corrections(dict.fromkeys(collection.items[1::100], (CLASSES[0],)))
-        target = Path(scratch, "out", source.name)
-        return open_s, timed(lambda: formats.write(collection, fixes, target, link=True))[1]
+    (folder := scratch / str(count)).mkdir(exist_ok=True)
+    source = MAKERS[name](folder, count)
+    gc.collect()
+    collection, open_s = timed(lambda: formats.read(source))
+    fixes = Corrections(dict.fromkeys(collection.items[1::100], (CLASSES[0],)))
+    target = folder / "out" / source.name
+    return open_s, timed(lambda: formats.write(collection, fixes, target, link=True))[1]
 
 
-def format_rows(names: list[str], counts: list[int]) -> Iterator[list[str]]:
+def format_rows(names: list[str], counts: list[int], scratch: Path) -> Iterator[list[str]]:
     for name in names:
-        open_and_export(name, 100)  # Loads the format's libraries.
-        small, large = (open_and_export(name, count) for count in counts)
+        open_and_export(name, 100, scratch)  # Loads the format's libraries.
+        small, large = (open_and_export(name, count, scratch) for count in counts)
         steps = zip(small, large, strict=True)
         yield [name, *(cell for a, b in steps for cell in (f"{a:.2f}", f"{b:.2f}", f"{b / a:.1f}x"))]
 
@@ -62,7 +63,8 @@ def main() -> None:
         header = [
             cell for step in ("open", "export") for cell in (*(f"{step} {s} (s)" for s in sizes), "growth")
         ]
-        print_table(["format", *header], format_rows(names, arguments.images))
+        with tempfile.TemporaryDirectory() as scratch:
+            print_table(["format", *header], format_rows(names, arguments.images, Path(scratch)))
     if PEER in arguments.only:
         header = ["images", "relook.open (s)", "pycocotools (s)", "ratio"]
         print_table(header, [beside_pycocotools(arguments.images[1])])

@@ -1,7 +1,8 @@
 """CVAT for images 1.1. Each shape is an item, and so is an image that has tags."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from relook.formats.locating import dataset_root, image_folders, place_names
 from relook.formats.options import ReadOptions, expecting
 from relook.formats.plan import Plan
 from relook.loading.text import bulk_allocation, clean_tag, clean_tags, read_bytes
-from relook.loading.xml import Element, append, dump_xml, legal, parse_xml, remove
+from relook.loading.xml import Element, append, dump_xml, legal, parse_xml, remove, stream_xml
 
 _SHAPES = ("box", "polygon", "polyline", "points", "ellipse", "mask", "cuboid", "skeleton")
 
@@ -55,52 +56,57 @@ def _labels(elements: list[Element]) -> tuple[str, ...]:
     return clean_tags(element.get("label", "") for element in elements)
 
 
-def _items(document: Element) -> Iterator[tuple[int, Element, Rectangle]]:
-    """Each item's image, element and box."""
-    has_shapes = any(True for _ in document.iter(*_SHAPES))
-    for place, image in enumerate(document.iterchildren("image")):
-        if not has_shapes or image.find("tag") is not None:
-            yield place, image, WHOLE
-        for shape in image.iterchildren(*_SHAPES):
-            if rectangle := _rectangle(shape):
-                yield place, shape, rectangle
+def _items(image: Element) -> Iterator[tuple[Element, Rectangle]]:
+    """The element and box of each item in an image."""
+    if image.find("tag") is not None:
+        yield image, WHOLE
+    for shape in image.iterchildren(*_SHAPES):
+        if rectangle := _rectangle(shape):
+            yield shape, rectangle
 
 
-def _declared(document: Element) -> list[Element]:
+def _declared(metas: Iterable[Element]) -> list[Element]:
     """The labels that a shape can have, which leaves out the joints of skeletons."""
-    return [label for label in document.iterfind("meta/*/labels/label") if not label.findtext("parent")]
+    return [
+        label for meta in metas for label in meta.iterfind("*/labels/label") if not label.findtext("parent")
+    ]
 
 
 @bulk_allocation()
 def read(path: Path, options: ReadOptions, root: Path | None = None) -> Collection:
-    document = parse_xml(data := read_bytes(path), path)
-    images = document.findall("image")
-    if not images:
-        raise RelookError(f'{path} lists no images. In CVAT, export as "CVAT for images".')
-    root = root or dataset_root(path)
+    source, regions, subsets = Source(path, read_bytes(path), []), Regions(), []
     with expecting(path, "CVAT XML"):
-        regions = Regions(
-            _files(images, path, root, options),
-            [size_of(image.get("width"), image.get("height")) for image in images],
-        )
-        for place, element, rectangle in _items(document):
-            regions.image_of.append(place)
-            regions.rectangles.append(rectangle)
-            regions.tags.append(_labels(element.findall("tag") if rectangle is WHOLE else [element]))
-    declared = [clean_tag(label.findtext("name", "")) for label in _declared(document)]
-    source = Source(path, data, declared)
-    return regions.collection(root, options, path, declared_tags=declared, format="cvat", source=source)
+        for element in stream_xml(source.data, path, "meta", "image"):
+            if element.tag == "meta":
+                source.classes += [clean_tag(label.findtext("name", "")) for label in _declared([element])]
+                continue
+            regions.add_image(element.attrib["name"], size_of(element.get("width"), element.get("height")))
+            subsets.append(element.get("subset", ""))
+            for item, rectangle in _items(element):
+                regions.add(rectangle, _labels(item.findall("tag") if rectangle is WHOLE else [item]))
+    if not regions.files:
+        raise RelookError(f'{path} lists no images. In CVAT, export as "CVAT for images".')
+    if all(rectangle is WHOLE for rectangle in regions.rectangles):  # Then untagged images are items too.
+        tags = dict(zip(regions.image_of, regions.tags, strict=True))
+        regions.image_of = list(range(len(regions.files)))
+        regions.rectangles = [WHOLE] * len(regions.files)
+        regions.tags = [tags.get(image, ()) for image in regions.image_of]
+    root = root or dataset_root(path)
+    _place(regions.files, subsets, path, root, options)
+    return regions.collection(root, options, path, declared_tags=source.classes, format="cvat", source=source)
 
 
-def _files(images: list[Element], path: Path, root: Path, options: ReadOptions) -> list[str]:
+def _place(files: list[str], subsets: list[str], path: Path, root: Path, options: ReadOptions) -> None:
     """A project's export keeps each subset's images in a folder of its own."""
-    files: dict[Element, str] = {}
-    for subset in {image.get("subset", "") for image in images}:
-        own = [image for image in images if image.get("subset", "") == subset]
+    members = defaultdict(list)
+    for image, subset in enumerate(subsets):
+        members[subset].append(image)
+    for subset, images in members.items():
         folders = [path.parent / "images" / Path(subset).name, *image_folders(path, root)]
-        names = place_names([image.attrib["name"] for image in own], root, folders, options)
-        files |= dict(zip(own, names, strict=True))
-    return [files[image] for image in images]
+        for image, name in zip(
+            images, place_names([files[i] for i in images], root, folders, options), strict=True
+        ):
+            files[image] = name
 
 
 @bulk_allocation()
@@ -111,7 +117,9 @@ def write(collection: Collection, corrections: Corrections, in_place: bool = Fal
     classes = corrected_classes(source.classes, corrections)
     if changed or classes != source.classes:
         document = parse_xml(data, source.path)
-        elements = [element for _, element, _ in _items(document)]
+        elements = document.findall("image")
+        if collection.boxes is not None:
+            elements = [element for image in elements for element, _ in _items(image)]
         for item, tags in changed.items():
             if tags is None:
                 remove(elements[item])
@@ -148,7 +156,7 @@ def _retag(image: Element, tags: tuple[str, ...]) -> None:
 
 
 def _declare(document: Element, classes: list[str]) -> None:
-    labels = _declared(document)
+    labels = _declared(document.iterchildren("meta"))
     for label, name in zip(labels, classes, strict=False):
         if (old := clean_tag(label.findtext("name", ""))) != name:
             label.find("name").text = legal(name)

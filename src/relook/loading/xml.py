@@ -1,6 +1,9 @@
 """Users' XML. Entities are never expanded, nothing is fetched, and nesting stops at 256 levels."""
 
+import io
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
@@ -10,20 +13,41 @@ from relook.core.errors import RelookError
 
 Element: TypeAlias = etree._Element
 
+_SAFE = {"resolve_entities": False, "no_network": True, "load_dtd": False}
 _BEFORE_START = re.compile(rb"(?:\xef\xbb\xbf|\s)*")
 
 
 def parse_xml(data: bytes, path: Path) -> Element:
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
+    with _explained(path):
+        root = etree.fromstring(_BEFORE_START.sub(b"", data, count=1), etree.XMLParser(**_SAFE))
+    _refuse_entities(root, path)
+    return root
+
+
+def stream_xml(data: bytes, path: Path, *tags: str) -> Iterator[Element]:
+    """The root's children of these names, each emptied after its turn. A tree takes 20 times the bytes."""
+    with _explained(path):
+        events = etree.iterparse(io.BytesIO(_BEFORE_START.sub(b"", data, count=1)), tag=tags, **_SAFE)
+        for _, element in events:
+            if element.getparent() is not None and element.getparent().getparent() is None:
+                yield element
+                element.clear()
+    _refuse_entities(events.root, path)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
     try:
-        root = etree.fromstring(_BEFORE_START.sub(b"", data, count=1), parser)
+        yield
     except etree.XMLSyntaxError as error:
         reason = " ".join(re.sub(r", line \d+.*|,? (use|try|see) (XML_|xml).*", "", error.msg).split())
         raise RelookError(f"{path}, line {error.lineno}: not valid XML ({reason}).") from error
+
+
+def _refuse_entities(root: Element, path: Path) -> None:
     declared = root.getroottree().docinfo.internalDTD
     if declared is not None and declared.entities():
         raise RelookError(f"{path} declares XML entities, which are never expanded. Save it without them.")
-    return root
 
 
 def dump_xml(root: Element, like: bytes) -> bytes:
