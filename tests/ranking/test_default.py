@@ -109,10 +109,11 @@ def test_duplicates_that_disagree_come_early_and_together():
     assert len(set(top.bundles)) == 11
 
 
-def test_probabilities_are_calibrated_once_a_few_pages_are_in():
+@pytest.mark.parametrize("seen", [1, 320])
+def test_probabilities_are_calibrated_at_the_start_and_near_the_end(seen):
     made = world(3000, 5, noise=3)
     ranker = made.ranker()
-    top = ranker.top(150)
+    top = ranker.top(seen)
     ranker.learn(made.answers(top.items, top.tags))
     rest = ranker.top(400)
     assert rest.probabilities.mean() == pytest.approx(made.errors[rest.items, rest.tags].mean(), abs=0.12)

@@ -17,6 +17,8 @@ FLOOR = 0.02
 NAME_UNIT = 100.0
 """Image-text models are trained to give log-odds at about this many times a cosine."""
 ROUNDS = 2
+USUAL_PLAIN_RATE = 0.05
+USUAL_LEAD = 8.0
 CONTEXT = 0.8
 CONTEXT_UP_TO = 300
 CONTEXT_RIDGE = 10.0
@@ -42,8 +44,9 @@ class Beliefs(ABC):
     TRUST: Mapping[Expert, float]
     """How far each expert is trusted before the first decision."""
     TRUST_SPREAD: float
+    KIND_SPREAD: float
     TAG_SPREAD: float
-    """How far decisions may move that trust, and one tag's log-odds, as standard deviations."""
+    """How far decisions may move that trust, all wrong or missing cards, and those of one tag."""
     GIVEN_TRUST: float
     ABSENT_TRUST: float
     """The log-odds that a tag gains by being given, and loses by not being given."""
@@ -95,6 +98,10 @@ class Beliefs(ABC):
         """Each pair's chance of being right, before any decision is weighed."""
         lean = np.where(self.pairs.given, np.float32(self.GIVEN_TRUST), np.float32(-self.ABSENT_TRUST))
         return self.chances(self.trust @ self.opinions + lean * self.pairs.by_row(self.experts.teaches))
+
+    def given_trust(self) -> float:
+        """`GIVEN_TRUST`, for this collection."""
+        return self.GIVEN_TRUST
 
     def _in_context(self, predicted: FloatArray, targets: csr_array) -> FloatArray:
         return predicted
@@ -157,6 +164,7 @@ class OneTag(Beliefs):
         Expert.CLASSIFIER: 0.4,
     }
     TRUST_SPREAD = 0.12
+    KIND_SPREAD = 0.9
     TAG_SPREAD = 0.4
     GIVEN_TRUST = 2.5
     ABSENT_TRUST = 0.0
@@ -175,6 +183,17 @@ class OneTag(Beliefs):
         if name == Expert.NAME:
             biases = scales.gross_biases(slope * values[at], pairs.tags[at], pairs.given[at], width)
         return np.full(width, slope, np.float32), biases
+
+    def given_trust(self) -> float:
+        """Few of the doubtful tags are wrong where few are plainly so, or where most are beyond all doubt."""
+        leads = self.trust @ self.support(self.opinions, np.flatnonzero(self.pairs.given))[0]
+        rate = ((leads < -self.GIVEN_TRUST).sum() + 1) / (len(leads) + 10)
+        clarity = np.median(leads) - USUAL_LEAD if len(leads) else 0
+        return float(
+            self.GIVEN_TRUST
+            - np.clip(1.3 * np.log(rate / USUAL_PLAIN_RATE), -3, 1.8)
+            + np.clip(clarity, 0, 3)
+        )
 
     def chances(self, odds: FloatArray) -> FloatArray:
         return self.pairs.softmax(odds)
@@ -201,6 +220,7 @@ class OneTag(Beliefs):
 class SeveralTags(Beliefs):
     TRUST = {Expert.RIDGE: 0.65, Expert.VOTES: 0.05, Expert.NAME: 0.4, Expert.CLASSIFIER: 0.3}  # noqa: RUF012
     TRUST_SPREAD = 0.25
+    KIND_SPREAD = 1.5
     TAG_SPREAD = 0.35
     GIVEN_TRUST = 1.5
     ABSENT_TRUST = 0.6

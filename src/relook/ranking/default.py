@@ -43,18 +43,15 @@ class DefaultRanker:
     def _close(self, feedback: Feedback) -> None:
         self._feedback, self._odds = feedback, np.empty(0, np.float32)
         """The log-odds of the judge's cards, and minus infinity for those that are closed."""
-        self.__dict__.pop("_chances", None)
+        self._decided = np.empty(0, np.float32)
         if judge := self._judge:
             closed = ~(judge.given | self._cards.may_lack[judge.items])
             if len(feedback.excluded):
                 closed |= self._cards.excluded[judge.items]
-            closed[judge.find(feedback.items, feedback.tags)[0]] = True
+            decided = judge.find(feedback.items, feedback.tags)[0]
+            closed[decided], self._decided = True, judge.odds[decided]
             closed[judge.find(*feedback.skipped.T)[0]] = True
             self._odds = np.where(closed, -np.inf, judge.odds)
-
-    @cached_property
-    def _chances(self) -> FloatArray:
-        return expit(self._odds)
 
     def top(self, count: int, tag: int | None = None) -> Ranked:
         items, tags, bundles = self._ranked(count, tag)
@@ -136,11 +133,15 @@ class DefaultRanker:
         """For each tag, among its open cards."""
         expected = self._shares * self._unseen_errors()
         if judge := self._judge:
-            expected = expected + np.bincount(judge.tags, self._chances, len(expected))
+            chances = expit(self._odds + np.float32(self._shifts().estimate))
+            expected = expected + np.bincount(judge.tags, chances, len(expected))
         return expected
 
     def errors_left(self) -> ErrorsLeft:
-        return remaining.errors_left(self._chances, self._unseen_errors())
+        return remaining.errors_left(self._odds, self._shifts(), self._unseen_errors())
+
+    def _shifts(self) -> remaining.Shifts:
+        return remaining.shifts(self._cards.one_tag, self._decided)
 
     def _unseen_errors(self) -> float:
         """On the items that have no features yet."""

@@ -19,15 +19,14 @@ RELEARN_UP_TO = 12_000_000
 RELEARN_ROUNDS = 2
 RELEARN_EVERY = 0.015
 """Past that, one page hardly moves them: they wait for verdicts on this share of the items."""
-KIND_SPREAD = 1.5
 RIVAL_SPREAD = 0.7
 TAG_TRUST_SPREAD = 0.2
 ODDNESS = (0.1, 0.3)
 TWIN_DISAGREES = (2.5, 1.0)
 UNTAGGED = (0.0, 1.0)
-STEEPNESS = (0.0, 0.4)
+STEEPNESS = (0.0, 1.5)
 """Weights of signs, as a mean and a standard deviation."""
-PIVOT = -4.0
+PIVOT = 1.0
 """Steepness acts above these log-odds. A run of errors at the top then says little about the bottom."""
 SPILL = 1.5
 """How far a surprising verdict carries over to look-alikes with the same question."""
@@ -51,6 +50,7 @@ class Judge:
         self.rows, self.tags, self.given = pairs.rows[cards], pairs.tags[cards], pairs.given[cards]
         self.items = beliefs.experts.items[self.rows]
         self._side = np.where(self.given, np.float32(-1), np.float32(1))
+        self._given_trust = beliefs.given_trust()
         self._plain = self._plain_signs()
         self.opinions, self._signs = self._first = beliefs.opinions, self._all_signs(beliefs.opinions)
         work = beliefs.experts.vectors.size * (1 + pairs.shape[1] / 150) + 30 * len(pairs)
@@ -128,8 +128,8 @@ class Judge:
         experts = self.beliefs.experts
         alone = experts.given.shape[1] == 1
         return [
-            (self.given, (-self.beliefs.GIVEN_TRUST, KIND_SPREAD)),
-            (~self.given, (-self.beliefs.ABSENT_TRUST, KIND_SPREAD)),
+            (self.given, (-self._given_trust, self.beliefs.KIND_SPREAD)),
+            (~self.given, (-self.beliefs.ABSENT_TRUST, self.beliefs.KIND_SPREAD)),
             (~experts.tagged[self.rows], UNTAGGED),
             (-self._side * experts.neighbours.oddness[self.rows], (0.5, ODDNESS[1]) if alone else ODDNESS),
             (self._twin_disagrees(), TWIN_DISAGREES),
@@ -156,9 +156,7 @@ class Judge:
         else:
             confusions = np.unique(keys_of(self.tags, rivals), return_inverse=True)[1]
             effects.append(Effect(confusions, RIVAL_SPREAD))
-        lean = np.where(
-            self.given, np.float32(self.beliefs.GIVEN_TRUST), np.float32(self.beliefs.ABSENT_TRUST)
-        )
+        lean = np.where(self.given, np.float32(self._given_trust), np.float32(self.beliefs.ABSENT_TRUST))
         steepness = (np.maximum(trust @ support - lean - PIVOT, 0), STEEPNESS)
         values, priors = zip(*self._plain, steepness, strict=True)
         weights, spreads = np.array(

@@ -1,11 +1,50 @@
-"""How many errors remain."""
+"""How many errors remain.
+
+The cards' probabilities share one model, so their errors do not average out. The interval therefore shifts
+every card's log-odds together, down and then up. The shifts were fitted on simulated reviews.
+"""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from relook.core.arrays import FloatArray
 from relook.core.cards import ErrorsLeft
 
 
-def errors_left(chances: FloatArray, unranked: float) -> ErrorsLeft:
-    estimate = float(chances.sum()) + unranked
-    return ErrorsLeft(estimate, int(estimate / 2), int(np.ceil(estimate * 2)))
+class Shifts(NamedTuple):
+    low: float
+    estimate: float
+    high: float
+
+
+ONE_TAG = Shifts(-1.4, 0.0, 1.3), Shifts(-0.5, 0.1, 0.7)
+SEVERAL_TAGS = Shifts(-1.2, 0.4, 1.6), Shifts(-0.2, 0.6, 1.5)
+"""Before any decision, and after many. With several tags an item, habitual mistakes hide better."""
+HALF_LEARNED = 12.0
+"""The variance, summed over the decided cards, at which the shifts are half way between the two."""
+CHANCE_SPREADS = 1.3
+UNSEEN_RANGE = 4.0
+"""Errors on images with no features yet are a guess, good to this factor."""
+
+
+def shifts(one_tag: bool, decided_odds: FloatArray) -> Shifts:
+    """Only cards that could have gone either way say how good the model is."""
+    chances = expit(decided_odds)
+    unlearned = 1 / math.sqrt(1 + 3 * float(chances @ (1 - chances)) / HALF_LEARNED)
+    first, last = ONE_TAG if one_tag else SEVERAL_TAGS
+    return Shifts(*(late + (early - late) * unlearned for early, late in zip(first, last, strict=True)))
+
+
+def errors_left(odds: FloatArray, shifted: Shifts, unseen: float) -> ErrorsLeft:
+    """From the open cards' log-odds, and the errors expected on images that have no features yet."""
+
+    def bound(shift: float, side: int) -> float:
+        chances = expit(odds + np.float32(shift))
+        return float(chances.sum()) + side * CHANCE_SPREADS * math.sqrt(chances @ (1 - chances))
+
+    low = max(bound(shifted.low, -1), 0) + unseen / UNSEEN_RANGE
+    high = bound(shifted.high, 1) + unseen * UNSEEN_RANGE
+    return ErrorsLeft(bound(shifted.estimate, 0) + unseen, math.floor(low), math.ceil(high))
