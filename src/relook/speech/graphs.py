@@ -13,7 +13,7 @@ from onnx import TensorProto
 from safetensors.numpy import load_file
 
 from relook.core.arrays import FloatArray
-from relook.images.encoders.graph import Graph
+from relook.images.encoders.graph import Affine, Graph
 
 
 class _Half(Graph):
@@ -28,10 +28,9 @@ class _Half(Graph):
         return self("Gather", table, self("Cast", indices, to=TensorProto.INT64))
 
     def project(self, x: str, name: str, scale: float = 1.0) -> str:
-        bias = self.weights.get(f"{name}.bias")
-        return self.linear_int8(
-            x, self.weights[f"{name}.weight"] * scale, "" if bias is None else bias * scale
-        )
+        weight = self.weights[f"{name}.weight"]
+        bias = self.weights.get(f"{name}.bias", np.zeros(len(weight), np.float32))
+        return self.linear_int8(x, Affine(weight * scale, bias * scale))
 
     def normed(self, x: str, name: str) -> str:
         return self("LayerNormalization", x, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
@@ -51,7 +50,8 @@ class _Half(Graph):
         hidden = self("Gelu", self.project(self.normed(x, f"{layer}.final_layer_norm"), f"{layer}.fc1"))
         # A few rows fire far harder than the rest, so each is scaled to use all 8 bits.
         peak = self("Max", self("ReduceMax", hidden, np.array([-1])), np.array(1, np.float32))
-        narrowed = self.linear_int8(self("Div", hidden, peak), self.weights[f"{layer}.fc2.weight"])
+        weight = self.weights[f"{layer}.fc2.weight"]
+        narrowed = self.linear_int8(self("Div", hidden, peak), Affine(weight, np.zeros_like(weight[:, 0])))
         return self("Add", self("Add", x, self("Mul", narrowed, peak)), self.weights[f"{layer}.fc2.bias"])
 
 
