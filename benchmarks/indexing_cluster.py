@@ -17,7 +17,7 @@ from relook.images.indexer import Indexer
 from relook.images.settings import IndexSettings
 from tests.images.local_ray import PRIVATE, local_ray
 
-FIRST, SECOND, COMPARED = 1000, 400, 40
+FIRST, SECOND, COMPARED = 600, 240, 20
 
 
 def rates(run: Callable[[Progress], None]) -> list[str]:

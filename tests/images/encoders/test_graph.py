@@ -1,15 +1,13 @@
-import hashlib
-
 import numpy as np
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from threadpoolctl import threadpool_limits
 
-from relook.images.encoders import towers
 from relook.images.encoders.checkpoint import Checkpoint
 from relook.images.encoders.graph import quantise
 from relook.images.encoders.grid import fitting_grid, resized_positions
+from relook.images.encoders.int8 import Int8Model
 from relook.images.settings import DEFAULT_ENCODER
 from relook.loading.models import model_folder
 
@@ -37,9 +35,10 @@ def test_a_grid_follows_the_images_proportions_up_to_four_to_one():
     assert [fitting_grid(size, 256) for size in sizes] == [(16, 16), (18, 14), (12, 21), (32, 8)]
 
 
-def test_the_converted_model_does_not_depend_on_the_thread_count():
-    checkpoint, graphs = Checkpoint(model_folder(DEFAULT_ENCODER)), []
+def test_vectors_do_not_depend_on_the_thread_count(tmp_path, monkeypatch):
+    pixels, tokens = np.random.default_rng(0).integers(0, 256, (1, 196, 252, 3), np.uint8), []
     for threads in (1, 2):
+        monkeypatch.setenv("RELOOK_CACHE", str(tmp_path / str(threads)))
         with threadpool_limits(threads):
-            graphs.append(hashlib.sha256(towers.dinov2(checkpoint, [2])).digest())
-    assert graphs[0] == graphs[1]
+            tokens.append(Int8Model(Checkpoint(model_folder(DEFAULT_ENCODER)), [2]).layers(pixels))
+    np.testing.assert_array_equal(*tokens)

@@ -36,7 +36,8 @@ def resized_positions(table: FloatArray, rows: int, columns: int) -> FloatArray:
     """A square grid's position embeddings, (tokens, width), stretched to another grid as PyTorch would."""
     side = math.isqrt(len(table))
     by_row = _bicubic(side, rows) @ table.reshape(side, -1)
-    return (_bicubic(side, columns) @ by_row.reshape(rows, side, -1)).reshape(rows * columns, -1)
+    stretched = _bicubic(side, columns) @ by_row.reshape(rows, side, -1)
+    return stretched.reshape(rows * columns, -1).astype(np.float32)
 
 
 def _bicubic(old: int, new: int) -> FloatArray:
@@ -45,6 +46,6 @@ def _bicubic(old: int, new: int) -> FloatArray:
     taps = np.floor(centres).astype(int)[:, None] + np.arange(-1, 3)
     gap = np.abs(taps - centres[:, None])
     weights = np.where(gap <= 1, (1.25 * gap - 2.25) * gap**2 + 1, -0.75 * (gap - 1) * (gap - 2) ** 2)
-    matrix = np.zeros((new, old), np.float32)
+    matrix = np.zeros((new, old))  # In float32 the last bits of a product vary with the thread count.
     np.add.at(matrix, (np.arange(new)[:, None], taps.clip(0, old - 1)), weights)
     return matrix
