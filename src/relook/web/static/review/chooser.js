@@ -32,7 +32,7 @@ const typical = h("div", { class: "typical", "aria-hidden": true });
 const menu = h("div", { id: "chooser", role: "dialog", "aria-label": "Choose a tag", hidden: true }, input, chips, options, typical);
 document.body.append(menu);
 
-/** @type {{card: Card, offered: string[], options: Option[], active: number} | null} */
+/** @type {{card: Card, offered: string[], adding: boolean, options: Option[], active: number} | null} */
 let open = null;
 
 /** @param {Card} [card] any card, if left out */
@@ -42,11 +42,11 @@ export const isChoosing = (card) => Boolean(open) && (!card || open.card === car
 export const offeredFor = (card) =>
   [...new Set(card.problem === "missing" ? [card.tag, ...card.suggestions] : card.suggestions)].slice(0, 5);
 
-/** @param {Card} card @param {string[]} [offered] */
-export function openChooser(card, offered = offeredFor(card)) {
+/** @param {Card} card @param {string[]} [offered] @param {boolean} [adding] the choice goes beside its other tags */
+export function openChooser(card, offered = offeredFor(card), adding = false) {
   if (state.turning || !card.element.isConnected) return;
   closeChooser();
-  open = { card, offered, options: [], active: 0 };
+  open = { card, offered, adding, options: [], active: 0 };
   const numeric = vocabulary().some((tag) => /^\d/.test(tag));
   input.placeholder = numeric ? "Search (space first for digits)" : "Search or make a tag";
   input.value = "";
@@ -156,9 +156,9 @@ async function illustrate(tag) {
 
 /** @param {number} place @param {boolean} also add the tag beside the others */
 function choose(place, also) {
-  const option = open.options[place];
+  const [option, { adding }] = [open.options[place], open];
   closeChooser();
-  option.act(also);
+  option.act(also || adding);
 }
 
 /** @param {KeyboardEvent} event */
