@@ -26,7 +26,7 @@ def main() -> None:
     words, noises = recordings(options.split)
     conditions = {
         "words": (with_words, words),
-        "two-word phrases": (with_words, phrases()),
+        "two-word phrases": (with_words, phrases(options.split)),
         "words, recorded noise at 10 dB": (with_words, in_noise(words, noises)),
         "words, white noise at 10 dB": (with_words, in_noise(words, None)),
         "noises alone": (with_words, noises),

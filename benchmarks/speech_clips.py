@@ -38,11 +38,10 @@ def recordings(split: str = "report") -> tuple[list[Clip], list[Clip]]:
     return [clip for clip in clips if clip.word != NOISE], [clip for clip in clips if clip.word == NOISE]
 
 
-def phrases() -> list[Clip]:
-    return [
-        Clip(row["word"], read_clip(DATA / "speech" / "phrases" / row["file"]))
-        for row in _manifest("phrases")
-    ]
+def phrases(split: str = "report") -> list[Clip]:
+    """Every other clip, since these do not name their speakers."""
+    rows = _manifest("phrases")[split == "report" :: 2]
+    return [Clip(row["word"], read_clip(DATA / "speech" / "phrases" / row["file"])) for row in rows]
 
 
 def thousand_tags(spoken: bool = True) -> list[str]:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from relook.core.errors import RelookError
-from relook.speech.audio import as_clip, loud_part, read_clip
+from relook.speech.audio import as_clip, read_clip
 
 
 def tone(rate_hz, seconds=1.0):
@@ -75,8 +75,3 @@ def test_a_damaged_file_gives_a_clip_or_a_plain_error(kind, place, byte, length)
         assert np.isfinite(read_clip(io.BytesIO(damaged[:length]))).all()
     except RelookError as error:
         assert "\n" not in str(error)
-
-
-def test_the_quiet_around_a_word_is_cut_to_three_tenths_of_a_second():
-    clip = np.pad(tone(16000, 0.5), 5 * 16000) + np.random.default_rng(0).normal(0, 0.002, 168000)
-    assert len(loud_part(clip)) == 17600

@@ -42,7 +42,9 @@ def test_a_word_is_refused_until_it_is_a_tag():
     assert Recogniser([*TAGS, "umbrella"]).hear(spoken("umbrella")).tag == "umbrella"
 
 
-@pytest.mark.parametrize("said", ["that is not a bicycle", "what time is it"])
+@pytest.mark.parametrize(
+    "said", ["that is not a bicycle", "what time is it", "bicycle. I think that one is fine"]
+)
 def test_a_sentence_is_no_tag(said):
     assert Recogniser(TAGS).hear(spoken(said)).tag is None
 
@@ -78,6 +80,16 @@ def test_tags_that_sound_alike_are_both_offered_unless_one_is_suggested(said, al
 
 def test_a_suggestion_does_not_overrule_what_was_clearly_said():
     assert Recogniser(TAGS).hear(spoken("seven"), likely=["bicycle"]).tag == "7"
+
+
+def test_a_phrase_is_not_taken_for_the_tag_that_it_starts_with():
+    recogniser = Recogniser(["tiger", "tiger shark"])
+    assert [recogniser.hear(spoken(tag)).tag for tag in recogniser.tags] == recogniser.tags
+
+
+def test_too_many_tags_are_refused_before_a_model_is_looked_for():
+    with pytest.raises(RelookError, match="up to 50,000 tags, and there are 50,001"):
+        Recogniser(map(str, range(50_001)), model="./absent")
 
 
 def test_a_short_form_gives_way_to_a_tag_of_that_name():

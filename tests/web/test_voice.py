@@ -91,6 +91,34 @@ def test_holding_the_key_talks_and_sound_alikes_are_offered(server, digits, new_
     expect(page.locator(".card.changed")).to_have_count(0)
 
 
+def test_add_keeps_the_cards_tag_through_a_choice_of_sound_alikes(server, digits, new_page, tmp_path):
+    digits.project.revise(digits.project.collection.items[0], tags=["flour", "flower"])
+    page = listening_page(new_page, tmp_path, spoken("add flower"))
+    open_review(page, server.url)
+    file = shown_files(page)[0]
+    before = digits.project.tags()[file]
+    card(page, file).hover()
+    turn_on(page)
+    page.locator("#chooser [role=option]", has_text="flower").click()
+    save(page)
+    assert sorted(digits.project.tags()[file]) == sorted([*before, "flower"])
+
+
+def test_remove_takes_the_one_sound_alike_that_the_card_has(server, page):
+    open_review(page, server.url)
+    removed = page.evaluate(
+        """async () => {
+            const { obey } = await import("./static/voice/obeying.js");
+            const removed = [];
+            const review = {removeTag: (card, tag) => removed.push(tag), note() {}};
+            const heard = {tag: null, command: "remove", candidates: ["flour", "flower"], refusal: "alike"};
+            for (const other of ["bee", "flour"]) await obey(review, {tags: [other, "flower"]}, heard);
+            return removed;
+        }"""
+    )
+    assert removed == ["flower"]
+
+
 def test_a_card_whose_speech_is_still_being_heard_is_not_confirmed_by_a_save(
     server, digits, new_page, tmp_path
 ):
@@ -165,9 +193,11 @@ def test_utterances_are_cut_by_loudness_and_clicks_and_long_talk_are_passed_over
         """async (levels) => {
             const { Utterances } = await import("./static/voice/utterances.js");
             const cuts = [];
-            const utterances = new Utterances({start() {}, end: (cut) => cuts.push(cut && [cut.startMs, cut.endMs])});
+            const end = (cut) => cuts.push(cut && [cut.startMs, cut.endMs]);
+            const utterances = new Utterances({start() {}, end});
             utterances.automatic = true;
-            levels.forEach((level, n) => utterances.feed({samples: Float32Array.of(level, -level), endMs: 20 * (n + 1)}));
+            for (const [n, level] of levels.entries())
+                utterances.feed({samples: Float32Array.of(level, -level), endMs: 20 * (n + 1)});
             return cuts;
         }""",
         levels,

@@ -17,10 +17,6 @@ LONGEST_S = 30
 RATES_HZ = range(4_000, 384_001)
 MOST_CHANNELS = 16
 
-_FRAME = RATE_HZ // 50
-_MARGIN_FRAMES = 15
-_SILENT = 10 ** (-75 / 20)
-
 
 def read_clip(source: str | Path | BinaryIO) -> FloatArray:
     """A WAV, FLAC or Ogg file as a clip."""
@@ -70,16 +66,3 @@ def as_clip(samples: ArrayLike, rate_hz: int, name: str = "The audio") -> FloatA
     full_scale = np.iinfo(given.dtype).max if given.dtype.kind in "iu" and given.itemsize <= 2 else 1
     mono = ((mono - mono.mean()) / full_scale).astype(np.float32)
     return mono if rate_hz == RATE_HZ else soxr.resample(mono, rate_hz, RATE_HZ)
-
-
-def loud_part(clip: FloatArray) -> FloatArray:
-    """The clip less the quiet at its ends, at a fixed peak level. Empty if all of it is quiet."""
-    frames = clip[: len(clip) // _FRAME * _FRAME].reshape(-1, _FRAME)
-    levels = frames.std(axis=1)
-    if len(levels) < 5 or levels.max() < _SILENT:
-        return clip[:0]
-    floor, peak = np.percentile(levels, 10), levels.max()
-    # Loud is 8 dB over the room, or near the peak where the room is nearly as loud as the voice.
-    loud = np.flatnonzero(levels >= np.clip(2.5 * floor, peak / 50, peak / 2))
-    part = clip[max(0, loud[0] - _MARGIN_FRAMES) * _FRAME : (loud[-1] + 1 + _MARGIN_FRAMES) * _FRAME]
-    return part * (0.5 / np.abs(part).max())

@@ -12,9 +12,8 @@ from relook.speech.search import Meaning
 Refusal: TypeAlias = Literal["silence", "no tag", "alike"]
 
 # Scores are log-probabilities. These were chosen on one half of the speakers in benchmarks/speech.py.
-_LEAST_SCORE = -0.4
-_LEAD_WEIGHT, _MOST_LEAD = 0.3, 4.0
-_CLOSE_CALL = 0.5
+_LEAST_SCORE = -3.5
+_CLOSE_CALL = 0.25
 _SUGGESTED = np.log(3)
 _MOST_OFFERED = 4
 
@@ -33,17 +32,11 @@ class Heard:
     refusal: Refusal | None = None
 
 
-def _chance_it_is_listed(scores: Collection[float]) -> float:
-    """That the best match was said, and not a noise or another word, which match many tags about as badly."""
-    best, second, *_ = sorted([*scores, -np.inf], reverse=True)
-    return float(expit(best + _LEAD_WEIGHT * min(best - second, _MOST_LEAD) - _LEAST_SCORE))
-
-
 def decide(scores: Mapping[Meaning, float], likely: Collection[str] = ()) -> Heard:
     """`likely` tags win a close call, but never make a refused clip pass."""
     if not scores:
         return Heard(refusal="no tag")
-    listed = _chance_it_is_listed(scores.values())
+    listed = float(expit(max(scores.values()) - _LEAST_SCORE))
     tipped = {meaning: score + _SUGGESTED * (meaning.tag in likely) for meaning, score in scores.items()}
     confidence = listed * float(softmax(list(tipped.values())).max())
     if listed < 0.5:

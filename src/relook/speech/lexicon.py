@@ -25,6 +25,8 @@ class Node:
 class Lexicon:
     tags: Node
     commands: Node
+    after_verb: Node
+    """The tags, with or without a pause before them."""
 
 
 def build_lexicon(
@@ -39,7 +41,9 @@ def build_lexicon(
     taken = {said(text) for _, text in whole} if short else set()
     short = [(tag, form) for tag, form in short if said(form) not in taken]
     orders = [(name, name) for name in dict.fromkeys(COMMANDS + VERBS)] if commands else []
-    return Lexicon(_trie(model, whole + short, english), _trie(model, orders, english))
+    spoken = _trie(model, whole + short, english)
+    pauses = {token: spoken for (token,) in model.tokens([",", "."])}
+    return Lexicon(spoken, _trie(model, orders, english), Node(spoken.children | pauses))
 
 
 def _trie(model: Whisper, phrases: Iterable[tuple[str, str]], english: bool) -> Node:

@@ -1,6 +1,5 @@
 """Hears which of a list of tags was spoken."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import BinaryIO
@@ -8,18 +7,19 @@ from typing import BinaryIO
 import numpy as np
 
 from relook.core.errors import RelookError
-from relook.speech.audio import RATE_HZ, as_clip, loud_part, read_clip
+from relook.speech.audio import RATE_HZ, as_clip, read_clip
 from relook.speech.decision import Heard, decide
 from relook.speech.lexicon import build_lexicon
-from relook.speech.search import Meaning, Transcript, search
-from relook.speech.whisper import Transcripts, load_whisper
+from relook.speech.scoring import Scorer
+from relook.speech.voicing import is_silent, load_detector, voiced_part
+from relook.speech.whisper import load_whisper
 
 ENGLISH_MODEL = "openai/whisper-base.en"
 MULTILINGUAL_MODEL = "openai/whisper-base"
 MOST_TAGS = 50_000
-_FINALISTS = 6
-_PRIOR_WEIGHT = 0.4
-"""How much of Whisper's liking for common words is taken back. More would favour rare ones."""
+# After such a list, Whisper expects a lone word or two. It also favours these words, so few would be tags.
+_ENGLISH_PROMPT = " Borrow. With. Rough draft. Sit. Under. Twelve. Lend. Thick."
+_COMMAND_PROMPT = " Borrow. With. Rough draft. Sit. Under. Twelve. Add lend. Thick."
 
 
 class Recogniser:
@@ -42,12 +42,13 @@ class Recogniser:
         if len(self.tags) > MOST_TAGS:
             raise RelookError(f"Voice takes up to {MOST_TAGS:,} tags, and there are {len(self.tags):,}.")
         language = (language or "en").lower()
-        self._model = load_whisper(model or (ENGLISH_MODEL if language == "en" else MULTILINGUAL_MODEL))
-        self._opening = self._model.opening(language)
+        english = language == "en"
+        whisper = load_whisper(model or (ENGLISH_MODEL if english else MULTILINGUAL_MODEL))
+        prompt = (_COMMAND_PROMPT if commands else _ENGLISH_PROMPT) if english else ""
+        self._scorer = Scorer(whisper, language, prompt)
         spoken = {tag: [said] if isinstance(said, str) else said for tag, said in (aliases or {}).items()}
-        self._lexicon = build_lexicon(self._model, self.tags, spoken, language == "en", commands)
-        # What Whisper makes of hiss shows how much it likes each word before it has heard anything.
-        self._hiss = self._model.encode(np.random.default_rng(0).normal(0, 0.1, RATE_HZ).astype(np.float32))
+        self._lexicon = build_lexicon(whisper, self.tags, spoken, english, commands)
+        load_detector()
 
     def hear(
         self,
@@ -57,25 +58,8 @@ class Recogniser:
         likely: Collection[str] = (),
     ) -> Heard:
         """`audio` is a WAV, FLAC or Ogg file, or samples at `rate_hz`. `likely` tags win a close call."""
-        clip = loud_part(as_clip(audio, rate_hz) if isinstance(audio, np.ndarray) else read_clip(audio))
-        if not len(clip):
+        clip = as_clip(audio, rate_hz) if isinstance(audio, np.ndarray) else read_clip(audio)
+        if is_silent(clip):
             return Heard(refusal="silence")
-        found = search(Transcripts(self._model, self._model.encode(clip), self._opening), self._lexicon)
-        return decide(self._levelled(found), likely)
-
-    def _levelled(self, transcripts: list[Transcript]) -> dict[Meaning, float]:
-        """The best meanings' log-probabilities, over all their spellings, less their head start as words."""
-        spellings = defaultdict(list)
-        for transcript in sorted(transcripts, key=lambda each: -each.log_probability):
-            spellings[transcript.meaning].append(transcript)
-        finalists = list(spellings.values())[:_FINALISTS]
-        if not finalists:
-            return {}
-        priors = Transcripts(self._model, self._hiss, self._opening).score(
-            [each[0].tokens for each in finalists]
-        )
-        return {
-            each[0].meaning: np.logaddexp.reduce([one.log_probability for one in each])
-            - _PRIOR_WEIGHT * prior
-            for each, prior in zip(finalists, priors, strict=True)
-        }
+        speech = voiced_part(clip)
+        return decide(self._scorer.scores(speech, self._lexicon) if len(speech) else {}, likely)

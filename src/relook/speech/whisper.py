@@ -1,4 +1,4 @@
-"""A Whisper model that says how likely each next token is, for a tree of transcripts at once."""
+"""A Whisper model: its tokens, its encoder, and its decoder's session."""
 
 import hashlib
 import json
@@ -20,8 +20,7 @@ from relook.speech.spectrogram import FRAME_SAMPLES, WINDOW_FRAMES, log_mel, thi
 
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _GRAPH_VERSION = 2
-_ENDINGS = (".", "!", "?", "...", "。", "<|endoftext|>")
-_HIDDEN = np.float32(-1e9)
+_STOPS = (".", "!", "?", "...", "。")
 _loading = threading.Lock()
 
 Tokens: TypeAlias = tuple[int, ...]
@@ -52,7 +51,8 @@ class Whisper:
             ) from error
         self.name = name
         self.multilingual = self.config["vocab_size"] >= 51865
-        self.endings = [tokens[0] for tokens in self.tokens(_ENDINGS) if len(tokens) == 1]
+        self.stops = [tokens[0] for tokens in self.tokens(_STOPS) if len(tokens) == 1]
+        self.end: int = self.tokenizer.token_to_id("<|endoftext|>")
 
     def tokens(self, texts: Sequence[str]) -> list[Tokens]:
         return [tuple(self.tokenizer.encode(text, add_special_tokens=False).ids) for text in texts]
@@ -78,59 +78,6 @@ class Whisper:
             "log_counts": np.log(counts).astype(np.float32),
         }
         return Encoded(self.encoder.run(None, feed), feed["log_counts"])
-
-
-class Transcripts:
-    """A growing tree of one clip's possible transcripts. A token is known by its row, in order of adding."""
-
-    def __init__(self, model: Whisper, clip: Encoded, opening: Tokens) -> None:
-        self._model, self._opening = model, opening
-        self._sound = {f"sound{i}": part for i, part in enumerate(clip.keys_and_values)}
-        self._sound["log_counts"] = clip.log_counts
-        self._past = [part[:, :0] for part in clip.keys_and_values]
-        self._lineages: list[list[int]] = []
-
-    def __len__(self) -> int:
-        return len(self._lineages)
-
-    def open(self) -> tuple[int, FloatArray]:
-        """Start the tree. Gives the row that first tokens follow, and their log-probabilities."""
-        last = len(self._opening) - 1
-        return last, self.extend(self._opening, range(-1, last))[-1]
-
-    def ending(self, following: FloatArray) -> float:
-        """The log-probability that the transcript ends here."""
-        return float(np.logaddexp.reduce(following[self._model.endings]))
-
-    def score(self, transcripts: Sequence[Tokens]) -> list[float]:
-        """The log-probability of each whole transcript, in one run of a tree that was not yet started."""
-        whole = [self._opening + tokens for tokens in transcripts]
-        starts = dict.fromkeys(tokens[: end + 1] for tokens in whole for end in range(len(tokens)))
-        rows = {start: row for row, start in enumerate(starts)}
-        following = self.extend([start[-1] for start in rows], [rows.get(start[:-1], -1) for start in rows])
-        return [
-            sum(
-                float(following[rows[tokens[:end]], tokens[end]])
-                for end in range(len(self._opening), len(tokens))
-            )
-            + self.ending(following[rows[tokens]])
-            for tokens in whole
-        ]
-
-    def extend(self, tokens: Sequence[int], parents: Sequence[int]) -> FloatArray:
-        """Add each token after its parent's row (-1 for none). Gives what follows: (tokens, vocabulary)."""
-        mask = np.full((len(tokens), len(self) + len(tokens)), _HIDDEN)
-        for visible, parent in zip(mask, parents, strict=True):
-            self._lineages.append([*(self._lineages[parent] if parent >= 0 else ()), len(self)])
-            visible[self._lineages[-1]] = 0
-        feed = {
-            "tokens": np.array(tokens, np.float32),
-            "depths": np.array([len(lineage) - 1 for lineage in self._lineages[-len(tokens) :]], np.float32),
-            "mask": mask,
-        }
-        past = {f"past{i}": part for i, part in enumerate(self._past)}
-        log_probabilities, *self._past = self._model.decoder.run(None, feed | past | self._sound)
-        return log_probabilities
 
 
 def load_whisper(name: str) -> Whisper:

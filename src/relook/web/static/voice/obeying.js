@@ -16,9 +16,11 @@ const quoted = (...words) => `“${words.filter(Boolean).join(" ")}”`;
 function answer(review, card, { tag, command, candidates }) {
   const verb = command ?? (adding?.card === card && performance.now() < adding.untilMs ? "add" : null);
   adding = null;
-  if (candidates.length) {
+  const removable = verb === "remove" ? candidates.filter((each) => card.tags.includes(each)) : [];
+  if (removable.length === 1) tag = removable[0];
+  else if (candidates.length) {
     // Choosing from the menu sets a tag, which is the opposite of what "remove" asks for.
-    if (verb !== "remove") review.offer(card, candidates);
+    if (verb !== "remove") review.offer(card, candidates, verb === "add");
     return `${candidates.map((each) => quoted(each)).join(" or ")}?`;
   }
   if (verb === "add" && !tag && card.problem === "wrong") {
