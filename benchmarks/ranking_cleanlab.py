@@ -31,7 +31,9 @@ class Labels:
 
 
 class CrossValidated:
-    """Out-of-sample probabilities by logistic regression. Each fit starts from the last one."""
+    """Out-of-sample probabilities by logistic regression, whose default C suits cleanlab best.
+
+    Each fit starts from the last one."""
 
     def __init__(self, vectors: np.ndarray) -> None:
         self._vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
@@ -51,7 +53,7 @@ class CrossValidated:
                 continue
             model = self._models.get((task, fold))
             if model is None or not np.array_equal(model.classes_, seen):
-                model = self._models[task, fold] = LogisticRegression(C=10, max_iter=300, warm_start=True)
+                model = self._models[task, fold] = LogisticRegression(max_iter=300, warm_start=True)
             model.fit(self._vectors[teach], labels[teach])
             out[np.ix_(~teach, seen)] = model.predict_proba(self._vectors[~teach])
         self._last[task] = labels.copy(), out

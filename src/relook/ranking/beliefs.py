@@ -218,7 +218,7 @@ class OneTag(Beliefs):
 
 
 class SeveralTags(Beliefs):
-    TRUST = {Expert.RIDGE: 0.65, Expert.VOTES: 0.05, Expert.NAME: 0.4, Expert.CLASSIFIER: 0.3}  # noqa: RUF012
+    TRUST = {Expert.RIDGE: 0.6, Expert.VOTES: 0.05, Expert.NAME: 0.5, Expert.CLASSIFIER: 0.3}  # noqa: RUF012
     TRUST_SPREAD = 0.25
     KIND_SPREAD = 1.5
     TAG_SPREAD = 0.35
