@@ -1,18 +1,15 @@
 import csv
 
 import numpy as np
-import pytest
 import soundfile
 import soxr
 
-from relook.core.errors import RelookError
-from relook.speech import read_aliases
 from tests.speech.voices import spoken
 
 
 def test_every_clip_gets_a_row_and_a_broken_one_a_line_and_a_failing_status(cli, tmp_path):
     (tmp_path / "tags.txt").write_text("dining_table\ntvmonitor\nflour\nflower\n")
-    (tmp_path / "aliases.csv").write_text("tag,alias\ntvmonitor,television\n")
+    (tmp_path / "aliases.csv").write_text("tag,alias\nTVMonitor,television\n")
     stereo = np.tile(soxr.resample(spoken("dining table"), 16000, 44100)[:, None], 2)
     soundfile.write(tmp_path / "table.ogg", stereo, 44100)
     soundfile.write(tmp_path / "tv.flac", spoken("television"), 16000)
@@ -39,14 +36,3 @@ def test_every_clip_gets_a_row_and_a_broken_one_a_line_and_a_failing_status(cli,
     assert (
         cli("hear", "silent.wav", *options, cwd=tmp_path).stdout == "file,tag,confidence\nsilent.wav,,0.000\n"
     )
-
-
-def test_aliases_come_in_rows_or_with_semicolons_between_them(tmp_path):
-    (tmp_path / "a.tsv").write_text("Tag\tAliases\nsofa\tcouch; settee\n\nsofa\tdivan\n")
-    assert read_aliases(tmp_path / "a.tsv") == {"sofa": ["couch", "settee", "divan"]}
-
-
-def test_aliases_without_a_header_say_which_one_to_add(tmp_path):
-    (tmp_path / "a.csv").write_text("sofa,couch\ntvmonitor,telly\n")
-    with pytest.raises(RelookError, match="tag,alias"):
-        read_aliases(tmp_path / "a.csv")

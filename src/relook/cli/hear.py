@@ -36,8 +36,10 @@ def hear(
     from relook.loading.spreadsheet import write_csv
     from relook.loading.text import read_vocabulary
     from relook.speech import Recogniser, read_aliases
+    from relook.speech.aliases import by_tag
 
-    tags, spoken = read_vocabulary(vocabulary), read_aliases(aliases) if aliases else {}
+    tags = read_vocabulary(vocabulary)
+    spoken = by_tag(read_aliases(aliases), tags) if aliases else {}
     if strays := sorted(spoken.keys() - set(tags)):
         say(f'{aliases}: "{strays[0]}" is not in the vocabulary, so its aliases are not used.')
     recogniser = Recogniser(tags, spoken, model=speech_model, language=language)

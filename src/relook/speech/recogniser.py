@@ -7,6 +7,7 @@ from typing import BinaryIO
 import numpy as np
 
 from relook.core.errors import RelookError
+from relook.speech.aliases import by_tag
 from relook.speech.audio import RATE_HZ, as_clip, read_clip
 from relook.speech.decision import Heard, decide
 from relook.speech.lexicon import build_lexicon
@@ -46,8 +47,7 @@ class Recogniser:
         whisper = load_whisper(model or (ENGLISH_MODEL if english else MULTILINGUAL_MODEL))
         prompt = (_COMMAND_PROMPT if commands else _ENGLISH_PROMPT) if english else ""
         self._scorer = Scorer(whisper, language, prompt)
-        spoken = {tag: [said] if isinstance(said, str) else said for tag, said in (aliases or {}).items()}
-        self._lexicon = build_lexicon(whisper, self.tags, spoken, english, commands)
+        self._lexicon = build_lexicon(whisper, self.tags, by_tag(aliases or {}, self.tags), english, commands)
         load_detector()
 
     def hear(
