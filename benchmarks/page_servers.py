@@ -52,6 +52,7 @@ class Synthetic:
             files = self._draw(folder, random) if self.to_index else self._link(folder, random)
             given = (f"tag {tag}" for tag in (self._right + slips) % self.tags)
             write_csv(self.path, ["file", "tags"], zip(files, given, strict=True))
+        if self.to_index:
             with self.open(":memory:") as project:
                 project.index(quick=True)
 

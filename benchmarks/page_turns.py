@@ -4,6 +4,7 @@ Each simulated reviewer makes all the requests that the page makes, and answers 
 """
 
 import argparse
+import shutil
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -36,7 +37,7 @@ CASES = {
     "plain": Case(100_000),
     "tags": Case(100_000, tags=1000),
     "decisions": Case(100_000, tags=1000, decisions=20_000),
-    "indexing": Case(100_000, indexing=True),
+    "indexing": Case(100_000, indexing=True, pages=120),
     "million": Case(1_000_000),
     "million-tags": Case(1_000_000, tags=1000),
     "million-decisions": Case(1_000_000, tags=1000, decisions=20_000),
@@ -52,12 +53,28 @@ class Shift:
     errors: int = 0
 
 
-def decide(collection: Synthetic, project: Path, decisions: int) -> None:
-    with collection.open(project) as opened:
-        review = opened.review(page_size=1000)
-        for _ in range(decisions // 1000):
-            page = review.next_page()
-            review.submit(page, {card.item: [collection.right_tag(card.index)] for card in page.cards})
+def decided(collection: Synthetic, decisions: int) -> Path:
+    """A project with that many decisions. It is made once, and kept beside the collection."""
+    folder = collection.path.with_name(f"after-{decisions}")
+    if not folder.exists():
+        with collection.open(scratch := tempfile.mkdtemp()) as project:
+            review = project.review(page_size=1000)
+            for _ in range(decisions // 1000):
+                page = review.next_page()
+                review.submit(page, {card.item: [collection.right_tag(card.index)] for card in page.cards})
+        shutil.move(scratch, folder)
+    return folder
+
+
+def wait_for_second_opinions(http: httpx.Client) -> None:
+    """Until the model has loaded, and its count of images rises."""
+    counts: set[int] = set()
+    while len(counts) < 2:
+        state = http.get("api/indexing").json()
+        assert state["running"], state
+        if state["step"] == "Second opinions":
+            counts.add(state["done"])
+        time.sleep(0.1)
 
 
 def work(case: Case, collection: Synthetic, link: str, seed: int) -> Shift:
@@ -70,8 +87,8 @@ def work(case: Case, collection: Synthetic, link: str, seed: int) -> Shift:
 
     with connect(link) as http:
         view = view_of(http)
-        while case.indexing and not http.get("api/indexing").json()["step"]:
-            time.sleep(0.1)
+        if case.indexing:
+            wait_for_second_opinions(http)
         for _ in range(case.pages):
             due = time.perf_counter() + case.pause_s * random.uniform(0.5, 1.5)
             right = {card["id"]: collection.right_tag(card["id"]) for card in cards_of(view)}
@@ -96,7 +113,7 @@ def measure(name: str) -> list[object]:
     names = [f"--reviewer={number}" for number in range(case.reviewers)]
     with tempfile.TemporaryDirectory() as project, ThreadPoolExecutor(case.reviewers) as pool:
         if case.decisions:
-            decide(collection, Path(project), case.decisions)
+            shutil.copytree(decided(collection, case.decisions), project, dirs_exist_ok=True)
         with serving(*collection.command(Path(project)), *names, links=case.reviewers) as links:
             shifts = list(pool.map(partial(work, case, collection), links, range(case.reviewers)))
     turns_ms = 1000 * np.concatenate([shift.turns_s for shift in shifts])

@@ -3,6 +3,7 @@
 import errno
 import secrets
 import socket
+import sys
 import threading
 import time
 import webbrowser
@@ -19,6 +20,7 @@ from relook.web.guards import MAX_REQUEST_BYTES, Guards
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 7350
 EVERY_ADDRESS = ("0.0.0.0", "::")
+SWITCH_INTERVAL_S = 0.0005
 
 
 class Server:
@@ -114,6 +116,8 @@ def serve(
 
     `meanwhile` is called once the page is up. If it raises, the server stops.
     """
+    # A page turn gives up the interpreter often, and may wait this long each time behind indexing.
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
     with running(app, host, port, reviewers=reviewers, public_url=public_url) as server:
         alone = len(server.tokens) == 1
         for name in server.tokens:
