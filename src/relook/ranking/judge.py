@@ -126,12 +126,11 @@ class Judge:
     def _plain_signs(self) -> list[tuple[np.ndarray, tuple[float, float]]]:
         """The signs that no decision changes, each with its weight."""
         experts = self.beliefs.experts
-        alone = experts.given.shape[1] == 1
         return [
             (self.given, (-self._given_trust, self.beliefs.KIND_SPREAD)),
             (~self.given, (-self.beliefs.ABSENT_TRUST, self.beliefs.KIND_SPREAD)),
             (~experts.tagged[self.rows], UNTAGGED),
-            (-self._side * experts.neighbours.oddness[self.rows], (0.5, ODDNESS[1]) if alone else ODDNESS),
+            (-self._side * experts.neighbours.oddness[self.rows], ODDNESS),
             (self._twin_disagrees(), TWIN_DISAGREES),
         ]
 
