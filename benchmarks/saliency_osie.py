@@ -1,8 +1,7 @@
-"""The paper's Table I on OSIE with its whole pipeline, its selection against a random one, and its Figure 2."""
+"""The paper's Table I on OSIE with its whole pipeline, its selection against chance, and its Figure 2."""
 
-from functools import cache
+from dataclasses import replace
 
-import numpy as np
 from matplotlib.figure import Figure
 
 from benchmarks.saliency_reconstructions import (
@@ -11,42 +10,53 @@ from benchmarks.saliency_reconstructions import (
     SimilarPatches,
     object_similarity,
 )
-from benchmarks.saliency_studies import FIGURES, osie, osie_fold, over_folds, print_scores
-from relook.saliency import likelihood, selection
-from relook.saliency.detector import Detector
+from benchmarks.saliency_studies import (
+    FIGURES,
+    adaptive,
+    at_random,
+    informative,
+    objects,
+    osie,
+    osie_fold,
+    print_scores,
+    run_parts,
+)
 from relook.saliency.evaluation import classic_entries
 from relook.saliency.methods import METHODS
 
 
-def score(fold):
-    _, pictures = osie()
-    _, trial = osie_fold(fold)
-    detector, pool = Detector(), trial.split.training
-    objects = cache(lambda name: detector(pictures[name]))
-    entries = classic_entries(pictures)
+def papers_methods(fold):
+    trial, entries = osie_fold(fold), classic_entries(osie()[1])
     for setting in ("cold", "panel"):
-        members = trial.split.members if setting == "panel" else []
-        variances, informations = [], []
-        for name in pool:
-            scene = trial.scene(setting, name).fresh()
-            variances.append(selection.scene_variances(scene, objects(name)))
-            informations.append(likelihood.information(scene, members))
-        adaptive = [pool[i] for i in selection.most_objects(variances, 100)]
-        informative = [pool[i] for i in selection.most_informative(informations, trial.prior, 100)]
-        at_random = np.random.default_rng(fold).permutation(pool)[:100]
-        methods = {"CoMOGP (reconstruction)": GaussianProcess()}
+        images, methods = adaptive(trial, setting, 100), {}
         if setting == "cold":
             methods["Baseline 1 (reconstruction)"] = SimilarImages()
             methods["Baseline 2 (reconstruction)"] = SimilarPatches()
-        methods |= {name: METHODS[name] for name in ("similarity", "tensor", "tensor-residual")}
-        entries += [*trial.universal_entries(setting), object_similarity(trial, setting, adaptive, objects)]
-        entries += [trial.calibrated(setting, label, method, adaptive) for label, method in methods.items()]
-        if setting == "panel":
-            entries.append(trial.calibrated(setting, "tensor, random images", METHODS["tensor"], at_random))
-        for n in (10, 100):
-            entries.append(
-                trial.calibrated(setting, f"likelihood, {n} images", METHODS["likelihood"], informative[:n])
-            )
+        methods["CoMOGP (reconstruction)"] = GaussianProcess()
+        methods |= {name: METHODS[name] for name in ("similarity", "tensor")}
+        entries += [trial.universal_entries(setting)[0], object_similarity(trial, setting, images, objects)]
+        entries += [trial.calibrated(setting, *method, images) for method in methods.items()]
+    for name in ("similarity", "tensor"):
+        entries.append(
+            trial.calibrated("panel", f"{name}, random images", METHODS[name], at_random(trial, 100))
+        )
+    return trial.score(entries)
+
+
+def own_methods(fold):
+    trial, entries = osie_fold(fold), []
+    for setting in ("cold", "panel"):
+        chosen = informative(trial, setting, trial.split.training, 100)
+        entries += [
+            trial.universal_entries(setting)[1],
+            trial.calibrated(
+                setting, "tensor-residual", METHODS["tensor-residual"], adaptive(trial, setting, 100)
+            ),
+            *(
+                trial.calibrated(setting, f"likelihood, {n}", METHODS["likelihood"], chosen[:n])
+                for n in (10, 100)
+            ),
+        ]
     if fold == 0:
         draw(trial, [entry for entry in entries if entry.setting == "cold"])
     return trial.score(entries)
@@ -54,7 +64,11 @@ def score(fold):
 
 def draw(trial, entries):
     """The first three test images, each for another person. The images themselves are not ours to show."""
-    shown = ["gbvs", "universal", "similarity", "tensor", "tensor-residual", "likelihood, 10 images"]
+    trial = replace(trial, split=replace(trial.split, people=trial.split.people[:3]))
+    images = adaptive(trial, "cold", 100)
+    entries += classic_entries(osie()[1])
+    entries += [trial.calibrated("cold", name, METHODS[name], images) for name in ("similarity", "tensor")]
+    shown = ["gbvs", "universal", "similarity", "tensor", "tensor-residual", "likelihood, 10"]
     by_name = {entry.method: entry for entry in entries}
     figure = Figure((10.5, 3.7), dpi=80, layout="constrained")
     for axes, image, person in zip(figure.subplots(3, 7), trial.split.test, trial.split.people, strict=False):
@@ -74,6 +88,6 @@ def draw(trial, entries):
 
 
 if __name__ == "__main__":
-    rows = over_folds("osie-table", score)
+    rows = run_parts("osie", {"paper": papers_methods, "own": own_methods})
     print_scores(rows, "cold")
     print_scores(rows, "panel")

@@ -1,4 +1,4 @@
-"""Methods that the paper compares with, reconstructed from its one-line descriptions. They are not the authors'."""
+"""Methods that the paper compares with, reconstructed from its short descriptions: not the authors' own."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -58,8 +58,8 @@ class SimilarPatches:
 class GaussianProcess:
     """CoMOGP: a multi-output Gaussian process from the members' stacked maps to the person's.
 
-    Both are reduced by principal components. Its prior mean is the members' mean map, and its noise is the one
-    with the least leave-one-out error.
+    Both are reduced by principal components. Its prior mean is the members' mean map, and its noise is the
+    one with the least leave-one-out error.
     """
 
     blurred = True

@@ -1,6 +1,7 @@
 """How long the saliency methods take. Name the parts to run: tensor, tensorly, person or image."""
 
 import sys
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -48,19 +49,13 @@ def time_person():
     cohort, names = saliency.load_cohort(), list(pictures)
     for count in (10, 100):
         own = [fixations.among([observer], names[:count]) for observer in fixations.observers[:5]]
-        some = {name: pictures[name] for name in names[:count]}
-        people = [saliency.calibrate(own[0], some, cohort)]
-        yield (
-            f"calibrate on {count} images",
-            median_seconds(lambda f, some=some: people.append(saliency.calibrate(f, some, cohort)), own[1:]),
-            None,
-        )
-    path = pictures[names[0]].source
-    yield (
-        "each further person's map, 800x600",
-        median_seconds(lambda p: saliency.predict(path, cohort, p), people * 5),
-        None,
-    )
+        calibrate = partial(saliency.calibrate, images={name: pictures[name] for name in names[:count]})
+        person = calibrate(own[0], cohort=cohort)
+        # A cohort just loaded has the features on disk, and no maps in memory.
+        fresh = [partial(calibrate, table, cohort=saliency.load_cohort()) for table in own[1:]]
+        yield f"calibrate on {count} images", median_seconds(lambda work: work(), fresh), None
+    further = median_seconds(partial(saliency.predict, pictures[names[0]].source, cohort), [person] * 25)
+    yield "each further person's map, 800x600", further, None
 
 
 def time_image():

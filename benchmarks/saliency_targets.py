@@ -1,19 +1,28 @@
 """The default methods on OSIE, over three folds: the universal map, selection, drift, and another study."""
 
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
 
 from benchmarks.common import print_table
-from benchmarks.saliency_studies import OSIE_DEGREE_PX, kept, options, osie, osie_fold, psm
+from benchmarks.saliency_studies import (
+    OSIE_DEGREE_PX,
+    adaptive,
+    informative,
+    kept,
+    options,
+    osie,
+    osie_fold,
+    psm,
+)
 from relook import saliency
-from relook.saliency import grids, likelihood, metrics, selection
+from relook.saliency import grids, metrics
 from relook.saliency.checks import inside
-from relook.saliency.detector import Detector
 from relook.saliency.methods import METHODS
 
-DRAWS = 4
+DRAWS = 6
 
 
 def group_scores(trial):
@@ -33,7 +42,7 @@ def group_scores(trial):
 
 
 def gains(trial, images):
-    """Bits a fixation over the universal map, for each person (rows) from each one's calibration (columns)."""
+    """Bits a fixation over the universal map: a row for each person, a column for each calibration."""
     people = trial.split.people
     predictors = trial.calibrated("cold", "", METHODS["likelihood"], images).predictors
     bits, counts = np.zeros((len(people),) * 2), np.zeros((len(people), 1))
@@ -55,15 +64,10 @@ def summary(tables):
 
 
 def selections(trial, random):
-    pool, detector, pictures = np.array(trial.split.training), Detector(), osie()[1]
-    informations, variances = [], []
-    for name in pool:
-        scene = trial.scene("cold", name).fresh()
-        informations.append(likelihood.information(scene))
-        variances.append(selection.scene_variances(scene, detector(pictures[name])))
-    chosen = pool[selection.most_informative(informations, trial.prior, 100)]
+    pool = trial.split.training
+    chosen = informative(trial, "cold", pool, 100)
     sets = {f"{n} chosen": [chosen[:n]] for n in (1, 10, 20, 100)}
-    sets["10 by objects"] = [pool[selection.most_objects(variances, 10)]]
+    sets["10 by objects"] = [adaptive(trial, "cold", 10)]
     sets |= {f"{n} random": [random.permutation(pool)[:n] for _ in range(DRAWS)] for n in (1, 10, 20)}
     return {label: summary([gains(trial, images) for images in draws]) for label, draws in sets.items()}
 
@@ -89,48 +93,42 @@ def drift_errors(trial, random):
     return errors
 
 
-def other_study(trials, random):
-    """PSM's 30 people on the 59 images that it shares with OSIE, each predicted by a cohort that never saw it."""
+def other_study(trial, random):
+    """PSM's 30 people on the 59 images that it shares with OSIE, each by a cohort that never saw it.
+
+    The other folds' images calibrate. Each person has their first ten fixations on each, about one viewing.
+    """
     shared = psm().among(psm().observers, list(osie()[1]))
     shared = saliency.Fixations(shared.image, shared.observer, (shared.xy - (240, 0)) / 1.8)
-    viewings = shared[inside(shared.xy, (800, 600))].by_image()
-    found = {1: [], 10: []}
-    for trial in trials:
-        # The other folds' images calibrate: this fold's cohort has seen them, but with other people.
-        test = [image for image in viewings if image in trial.split.test]
-        split = replace(trial.split, people=shared.observers, test=test)
-        other = replace(trial, split=split, viewings=viewings)
-        pool = [i for i in viewings if i not in test and len(viewings[i]) == len(split.people)]
-        for n, tables in found.items():
-            tables.append(gains(other, random.permutation(pool)[:n]))
-    return {f"{n} random": summary(tables) for n, tables in found.items()}
+    everything = shared[inside(shared.xy, (800, 600))].by_image()
+    viewings = {image: {who: xy[:10] for who, xy in looks.items()} for image, looks in everything.items()}
+    test = [image for image in viewings if image in trial.split.test]
+    other = replace(trial, split=replace(trial.split, people=shared.observers, test=test), viewings=viewings)
+    pool = [i for i in viewings if i not in test and len(viewings[i]) == len(shared.observers)]
+    sets = {"10 chosen": [informative(trial, "cold", pool, 10)]}
+    sets |= {f"{n} random": [random.permutation(pool)[:n] for _ in range(DRAWS)] for n in (1, 10)}
+    return {label: summary([gains(other, images) for images in draws]) for label, draws in sets.items()}
 
 
-def measure():
-    random, trials, folds = np.random.default_rng(0), [], []
-    for fold in range(options().folds):
-        trial = osie_fold(fold)[1]
-        folds.append(
-            {
-                "group": group_scores(trial),
-                "gains": selections(trial, random),
-                "drift": drift_errors(trial, random),
-            }
-        )
-        trials.append(replace(trial, cold_scene=trial.cold_scene.__wrapped__))
-    return {"folds": folds, "other": other_study(trials, random)}
+def measure(fold):
+    random, trial = np.random.default_rng(fold), osie_fold(fold)
+    return {
+        "group": group_scores(trial),
+        "OSIE": selections(trial, random),
+        "PSM": other_study(trial, random),
+        "drift": drift_errors(trial, random),
+    }
 
 
 if __name__ == "__main__":
-    found = kept("osie-targets", measure)
-    folds = found["folds"]
+    folds = [kept(f"osie-targets-{fold}", partial(measure, fold)) for fold in range(options().folds)]
     group = [fold["group"] for fold in folds]
     lines = [*enumerate(group, 1), ("mean", np.mean(group, axis=0))]
     print_table(["fold", "CC", "KL"], [[name, f"{cc:.3f}", f"{kl:.3f}"] for name, (cc, kl) in lines])
-    each = {label: np.array([fold["gains"][label] for fold in folds]) for label in folds[0]["gains"]}
-    osie_gains = {label: [*values[:, :2].mean(axis=0), values[:, 2].min()] for label, values in each.items()}
-    for study, table in (("OSIE", osie_gains), ("PSM", found["other"])):
-        rows = [[label, *(f"{value:+.3f}" for value in values)] for label, values in table.items()]
+    for study in ("OSIE", "PSM"):
+        each = {label: np.array([fold[study][label] for fold in folds]) for label in folds[0][study]}
+        means = {label: [*values[:, :2].mean(axis=0), values[:, 2].min()] for label, values in each.items()}
+        rows = [[label, *(f"{value:+.3f}" for value in values)] for label, values in means.items()]
         print_table([f"{study}, images", "gain", "swapped", "worst person"], rows)
     errors, clear, false = np.concatenate([fold["drift"] for fold in folds]).T
     print_table(

@@ -92,9 +92,20 @@ def test_evaluate_ranks_the_methods_and_the_swap_loses_the_gain(folder, study, m
             for x, y in (study.discs[name], study.squares[name])
         )
         np.save(folder / "oracle" / name.replace(".png", ".npy"), sum(blobs))
-    command = (
-        ["evaluate", "all.csv", "--images", "images", "--method", "likelihood", "--maps", "oracle", "--epochs", "20", "--shots", "8"]
-    )
+    command = [
+        "evaluate",
+        "all.csv",
+        "--images",
+        "images",
+        "--method",
+        "likelihood",
+        "--maps",
+        "oracle",
+        "--epochs",
+        "20",
+        "--shots",
+        "8",
+    ]
     found = {(row["setting"], row["method"]): row for row in json.loads(run(*command, "--json"))}
     gain = {key: row["IG"]["mean"] for key, row in found.items()}
     assert gain["cold", "centre bias"] == 0 and gain["cold", "oracle"] > gain["cold", "gbvs"] > 0

@@ -47,3 +47,11 @@ def test_the_detector_finds_the_person_and_selection_goes_by_the_panels_disagree
         ["blank", "blank", "portrait", "portrait"], [*"abab"], [(9, 9), (9, 9), (260, 200), (260, 480)]
     )
     assert saliency.select(images, 1, cohort, "objects", panel) == ["portrait"]
+
+
+def test_broken_images_are_named_and_left_out(cohort, unseen, tmp_path, caplog):
+    whole = (unseen.save(tmp_path) / "1-00.png").read_bytes()
+    (tmp_path / "empty.jpg").touch()
+    (tmp_path / "cut.png").write_bytes(whole[: len(whole) // 2])
+    assert sorted(saliency.select(tmp_path, 4, cohort)) == list(unseen.images)
+    assert "empty.jpg" in caplog.text and "cut.png" in caplog.text

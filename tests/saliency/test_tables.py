@@ -102,3 +102,22 @@ def test_fixations_off_the_image_are_dropped_and_counted(caplog):
 def test_fixations_that_do_not_fit_their_images_are_refused(image, xy, message):
     with pytest.raises(RelookError, match=message):
         attach(Fixations(image, "ann", xy), WIDE)
+
+
+def test_an_image_is_not_taken_for_its_namesake_in_another_folder():
+    both = Fixations(["a/1.png", "b/1.png"], "ann", SPREAD[:2])
+    with pytest.raises(RelookError, match=r'no image "b/1\.png"'):
+        attach(both, {"a/1.png": WIDE["wide.png"]})
+    with pytest.raises(RelookError, match=r'could both mean "1\.png"'):
+        attach(both, {"1.png": WIDE["wide.png"]})
+    spellings = Fixations(["C:\\study\\a\\1.PNG", "a/1.png", "1"], "ann", SPREAD[:3])
+    assert attach(spellings, {"a/1.png": WIDE["wide.png"]})[0].images == ["a/1.png"]
+
+
+def test_a_trackers_file_that_needs_more_says_how_to_convert_it(data, tmp_path):
+    formats = data / "gaze" / "formats"
+    Image.new("RGB", (200, 100)).save(tmp_path / "test.bmp")
+    with pytest.raises(RelookError, match=r"where \"test.bmp\" lay.*relook gaze fixations"):
+        read_fixations(formats / "smi_begaze_samples.txt", tmp_path)
+    with pytest.raises(RelookError, match=r"\.asc does not name the images"):
+        read_fixations(formats / "eyelink_binocular.asc", tmp_path)

@@ -1,5 +1,6 @@
 """`relook saliency record`."""
 
+import random
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -12,6 +13,9 @@ from relook.cli.gaze_options import SOURCES_HELP
 from relook.cli.saliency_options import CohortOption, Device, EncoderOption, ImageFolder, PixelsPerDegree
 from relook.cli.serving import Host, NoBrowser, Port
 from relook.core.errors import RelookError
+
+MOST_WEIGHED = 200
+"""Of a larger folder, a random sample is weighed, so that the observer does not wait."""
 
 
 def record(
@@ -48,6 +52,8 @@ def record(
             raise RelookError(f'{out} already holds every image for "{observer}". Pass another --observer.')
         if not listed and len(chosen) > n:
             model = saliency.load_cohort(cohort, device, encoder)
+            drawn = random.Random(0).sample(list(chosen), min(len(chosen), max(MOST_WEIGHED, 2 * n)))
+            chosen = {name: chosen[name] for name in drawn}
             with progress_bars() as progress:
                 names = saliency.select(
                     chosen, n, model, pixels_per_degree=pixels_per_degree, progress=progress

@@ -2,13 +2,15 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from relook.core.arrays import FloatArray
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, UnreadableImageError
 from relook.core.progress import Progress, silent
 from relook.saliency import grids, likelihood, selection
 from relook.saliency.checks import attach, check_axes, listed, one_observer, panel_looks
@@ -98,8 +100,8 @@ def _personal(scene: Scene, person: Person, cohort: Cohort) -> FloatArray:
     if person.method != "likelihood" and not scene.members.keys() & set(person.members):
         if not set(cohort.members) & set(person.members):
             raise RelookError(
-                f'"{person.name}" was calibrated by {person.method} on a panel of {listed(person.members, 3)}. '
-                "Pass their fixations on this image as --panel."
+                f'"{person.name}" was calibrated by {person.method} on a panel of '
+                f"{listed(person.members, 3)}. Pass their fixations on this image as --panel."
             )
         log.warning(f'The panel is not used: "{person.name}" was calibrated on none of its members.')
         scene = scene.cold
@@ -123,31 +125,49 @@ def select(
         raise RelookError(f'There is no method "{method}". Choose from {", ".join(SELECTIONS)}.')
     cohort, pictures = cohort or _shipped(), all_pictures(images)
     looks = panel_looks(panel, pictures)
-    pictures = _distinct({name: pictures[name] for name in looks or pictures})
-    if not 1 <= n <= len(pictures):
-        raise RelookError(
-            f"Cannot choose {n} of {len(pictures):,} different images. Pass -n from 1 to {len(pictures)}."
-        )
-    scenes = _scenes(cohort, pictures, looks, pixels_per_degree, progress)
+    usable = _usable({name: pictures[name] for name in looks or pictures})
+    _check_count(n, len(usable))
     if method == "random":
-        order = np.random.default_rng(seed).permutation(len(pictures))[:n].tolist()
-    elif method == "objects":
-        find = Detector(detector, cohort.encoder.device)
-        variances = [selection.scene_variances(scene, find(pictures[name])) for name, scene in scenes]
-        order = selection.most_objects(variances, n)
-    else:
-        members = _members(looks)
-        informations = [likelihood.information(scene, members).astype(np.float32) for _, scene in scenes]
-        order = selection.most_informative(informations, cohort.prior, n)
-    names = list(pictures)
-    return [names[index] for index in order]
+        names = list(usable)
+        return [names[index] for index in np.random.default_rng(seed).permutation(len(names))[:n]]
+    find, members = Detector(detector, cohort.encoder.device), _members(looks)
+    measures: dict[str, Any] = {}
+    for done, (name, picture) in enumerate(usable.items(), 1):
+        with _leaving_out_unreadable():
+            [(_, scene)] = _scenes(cohort, {name: picture}, looks, pixels_per_degree, silent)
+            if method == "objects":
+                measures[name] = selection.scene_variances(scene, find(picture))
+            else:
+                measures[name] = likelihood.information(scene, members).astype(np.float32)
+        progress("Weighing images", done, len(usable))
+    _check_count(n, len(measures))
+    names, values = list(measures), list(measures.values())
+    if method == "objects":
+        return [names[index] for index in selection.most_objects(values, n)]
+    return [names[index] for index in selection.most_informative(values, cohort.prior.usual(len(members)), n)]
 
 
-def _distinct(pictures: Mapping[str, Picture]) -> dict[str, Picture]:
-    """One name for each image, since a second look at the same one teaches little."""
+def _check_count(n: int, images: int) -> None:
+    if not 1 <= n <= images:
+        advice = f"Pass -n from 1 to {images}." if images else "Check --images."
+        raise RelookError(f"Cannot choose {n} of {images:,} different images. {advice}")
+
+
+@contextmanager
+def _leaving_out_unreadable() -> Iterator[None]:
+    try:
+        yield
+    except UnreadableImageError as error:
+        log.warning(f"Left out {error}")
+
+
+def _usable(pictures: Mapping[str, Picture]) -> dict[str, Picture]:
+    """Those that open, with one name for each, since a second look at the same image teaches little."""
     names: dict[Picture, str] = {}
     for name, picture in pictures.items():
-        names.setdefault(picture, name)
+        with _leaving_out_unreadable():
+            if all(picture.size):
+                names.setdefault(picture, name)
     return {name: picture for picture, name in names.items()}
 
 

@@ -46,6 +46,11 @@ def worth(fixations: int) -> float:
     return 1 / (1.3 + 0.03 * fixations)
 
 
+def doubt(images: int) -> float:
+    """From 1 down to 0. On very few images, one odd viewing cannot be told from an odd person."""
+    return 2 / (images + 2)
+
+
 def _covariance(maps: FloatArray, density: FloatArray, first: FloatArray | None = None) -> FloatArray:
     """Of maps under a density, from cells drawn evenly along its mass. `first` replaces the first maps."""
     steps = (np.arange(CURVATURE_CELLS) + 0.5) / CURVATURE_CELLS
@@ -66,11 +71,13 @@ def _unmoved(scene: Scene, maps: FloatArray, weights: FloatArray) -> FloatArray:
     return np.log(scene.universal) + (weights[2:].astype(np.float32) @ maps[2:]).reshape(scene.frame.shape)
 
 
-def density(scene: Scene, weights: FloatArray, members: Sequence[str] = ()) -> FloatArray:
+def density(scene: Scene, weights: FloatArray, images: int, members: Sequence[str] = ()) -> FloatArray:
+    """The density of a person whose weights were fitted on so many images."""
     logs = _unmoved(scene, scene.traits_with(members), weights)
     moved = grids.softmax(grids.move(logs, weights[:2] * scene.frame.cells_per_degree))
     # Nobody is so unlike the rest that the universal map says nothing of them.
-    return 0.97 * moved + 0.03 * scene.universal
+    kept = 0.02 + 0.4 * doubt(images)
+    return (1 - kept) * moved + kept * scene.universal
 
 
 class Viewing:

@@ -52,18 +52,23 @@ class Likelihood:
         for setting, viewings, count in (("cold", cold, 0), ("panel", pooled, len(members))):
             if viewings:
                 priors, stored = prior.choices(count), under(setting, weights)
-                earlier = likelihood.Evidence.none(len(priors[0]))
+                earlier, images = likelihood.Evidence.none(len(priors[0])), len(viewings)
                 if stored:
                     earlier = likelihood.Evidence(stored["score"], stored["information"])
-                best, evidence = likelihood.fit(viewings, priors, earlier)
-                weights |= prefixed(setting, {"weights": best, **vars(evidence)})
+                    images += stored["images"].item()
+                trust = 1 - likelihood.doubt(images)
+                best, evidence = likelihood.fit(viewings, [trust * choice for choice in priors], earlier)
+                weights |= prefixed(
+                    setting, {"weights": best, "images": np.array([images]), **vars(evidence)}
+                )
         return weights
 
     def predict(self, scene: Scene, weights: Arrays, members: Sequence[str], prior: Prior) -> FloatArray:
-        if scene.panel and "panel/weights" in weights:
-            return likelihood.density(scene, weights["panel/weights"], members)
-        personal = replace(scene.cold, universal=likelihood.density(scene.cold, weights["cold/weights"]))
-        return with_panel(personal, scene.panel, prior.shares).universal
+        cold, pooled = under("cold", weights), under("panel", weights)
+        if scene.panel and pooled:
+            return likelihood.density(scene, pooled["weights"], pooled["images"].item(), members)
+        personal = likelihood.density(scene.cold, cold["weights"], cold["images"].item())
+        return with_panel(replace(scene.cold, universal=personal), scene.panel, prior.shares).universal
 
 
 @dataclass(frozen=True)

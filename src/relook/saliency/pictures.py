@@ -1,10 +1,11 @@
 """Images as the saliency code meets them: files, PIL images or arrays, known by their content."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import TypeAlias
 
 import numpy as np
@@ -98,4 +99,25 @@ def all_pictures(images: Images) -> dict[str, Picture]:
 def match_names(wanted: Iterable[str], present: Iterable[str]) -> dict[str, str]:
     """For each wanted image name, the present one that it means. Those with none are left out."""
     find = sizes_among({name: Path(name) for name in present}, lambda _: (0, 0))
-    return {name: found[0] for name in wanted if (found := find(name))}
+    claims = defaultdict(list)
+    for name in wanted:
+        if found := find(name):
+            claims[found[0]].append(name)
+    return {name: found for found, names in claims.items() for name in _rightful(names, found)}
+
+
+def _rightful(names: list[str], found: str) -> list[str]:
+    """Of the names that seem to mean one image, those that do: "b/1.jpg" is not also "a/1.jpg"."""
+    exact = [name for name in names if _is_tail(found, name)]
+    fullest = max(exact or names, key=len)
+    if rivals := [name for name in exact or names if not _is_tail(name, fullest)]:
+        raise RelookError(
+            f'"{fullest}" and "{rivals[0]}" could both mean "{found}". Name images alike in the fixations '
+            "and in their folder."
+        )
+    return [name for name in names if _is_tail(name, fullest)]
+
+
+def _is_tail(short: str, long: str) -> bool:
+    ours, theirs = (PureWindowsPath(name.casefold()) for name in (short, long))
+    return ours.name == theirs.stem or ours.parts == theirs.parts[-len(ours.parts) :]

@@ -15,7 +15,7 @@ from relook.saliency.scene import Scene
 
 PANEL_VIEWINGS = 1200
 """How many viewings teach the prior for use with a panel. Each needs a map of its own."""
-SHRINKAGE = 0.5
+SHRINKAGE = 0.7
 
 # How far a whole study may lie from the cohort's, as a deviation for each trait: another tracker moves and
 # scatters fixations, and another viewing time, screen or starting point changes the pull of the centre.
@@ -23,6 +23,7 @@ _STUDY = {
     "shift": [0.4] * 2,
     "warp": [0.3, 0.1, 0.1, 0.1, 0.1, 0.1, 0.3, 0.1, 0.1, 0.1],
     "spread": [0.1, 0.1, 0.2, 0.3, 0.3, 0.3, 0.3],
+    "surroundings": [0.1, 0.15, 0.2, 0.2],
     "centre": [0.4, 0.5, 0.8],
     "place": [0.2] * traits.GROUPS["place"],
 }
@@ -50,6 +51,10 @@ class Prior:
         study = np.diag(_study_variances(len(self.cold)))
         own = self.panel if members else self.cold
         return [block_diag(own + far * study, self.liking * np.eye(members)) for far in (0, 0.25, 1, 4)]
+
+    def usual(self, members: int = 0) -> FloatArray:
+        """The covariance to expect before any fixation is seen."""
+        return self.choices(members)[1]
 
 
 def learn_prior(viewed: Sequence[tuple[Scene, Looks]], progress: Progress = silent) -> Prior:

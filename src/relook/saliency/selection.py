@@ -7,21 +7,25 @@ import numpy as np
 
 from relook.core.arrays import FloatArray
 from relook.saliency.grids import Shape, peaked
-from relook.saliency.likelihood import worth
-from relook.saliency.prior import Prior
 from relook.saliency.scene import Scene
 
 FIXATIONS_AN_IMAGE = 10
 
 
-def most_informative(informations: Sequence[FloatArray], prior: Prior, count: int) -> list[int]:
+def most_informative(informations: Sequence[FloatArray], covariance: FloatArray, count: int) -> list[int]:
     """Add, one at a time, the image that most lowers the expected loss of likelihood on all of them.
 
-    `informations` are the images' Fisher informations a fixation.
+    `informations` are the images' Fisher informations a fixation, and `covariance` is the weights' prior.
     """
     typical = sum(informations) / len(informations)
-    precision = np.linalg.inv(prior.choices(len(typical) - len(prior.cold))[1])
-    viewing = FIXATIONS_AN_IMAGE * worth(FIXATIONS_AN_IMAGE)
+    precision = np.linalg.inv(covariance)
+    typical = typical + 1e-3 * np.diag(typical.diagonal() + 1e-6)
+    # An image that promises far more than the usual, in some direction, is one that the universal map gets
+    # wrong in that direction too. So each counts for a harmonic mean of its own and the typical one.
+    taught = [
+        (FIXATIONS_AN_IMAGE * own @ np.linalg.solve(typical / 2 + own, typical)).astype(np.float32)
+        for own in informations
+    ]
 
     def loss(known: FloatArray) -> float:
         return float(np.vdot(np.linalg.inv(known), typical))
@@ -32,7 +36,7 @@ def most_informative(informations: Sequence[FloatArray], prior: Prior, count: in
     now = loss(precision)
     while len(chosen) < count:
         _, index, weighed_at = heapq.heappop(queue)
-        after = precision + viewing * informations[index]
+        after = precision + taught[index]
         if weighed_at == len(chosen):
             chosen.append(index)
             precision, now = after, loss(after)

@@ -65,16 +65,20 @@ def _from_table(table: Table, image: int, observer: int, x: int, y: int) -> Fixa
 
 def _from_tracker(path: Path, folder: Path, not_ours: RelookError) -> Fixations:
     try:
-        recording = read_recording(path)
+        # Any screen will do to learn what the file is, and which images it names.
+        recording = read_recording(path, (1920, 1080))
     except RelookError as error:
         raise RelookError(f"{not_ours} Nor is it a tracker's file: {error}") from error
-    if not any(trial.stimuli for trial in recording.trials):
-        raise RelookError(f"{not_ours} As a tracker's file, it does not name the images that were shown.")
+    if not (shown := {stimulus.name for trial in recording.trials for stimulus in trial.stimuli}):
+        raise RelookError(
+            f"{path} does not name the images that were shown. Fixations need image, observer, x and y."
+        )
     find = sizes_among(list_images(folder), upright_size)
-    absent = {
-        stimulus.name for trial in recording.trials for stimulus in trial.stimuli if not find(stimulus.name)
-    }
-    rows = image_fixations(path, find)
+    absent = {name for name in shown if not find(name)}
+    try:
+        rows = image_fixations(path, find)
+    except RelookError as error:
+        raise RelookError(f"{error} `relook gaze fixations --images` makes a table of it.") from error
     if absent:
         log.warning(f'Left out gaze on {len(absent):,} not in {folder}, such as "{min(absent)}".')
     return Fixations(

@@ -10,7 +10,7 @@ from relook.saliency import grids
 
 _WAVES = [(across, down) for across in range(5) for down in range(5) if 0 < across + down <= 4]
 
-GROUPS = {"shift": 2, "warp": 10, "spread": 7, "centre": 3, "place": len(_WAVES)}
+GROUPS = {"shift": 2, "warp": 10, "spread": 7, "surroundings": 4, "centre": 3, "place": len(_WAVES)}
 """How many traits of each kind come before those of the image's content."""
 FIXED = sum(GROUPS.values())
 
@@ -44,10 +44,14 @@ def trait_maps(universal: FloatArray, content: FloatArray, cells_per_degree: Flo
         mixed_in(np.full_like(log, 1 / log.size), universal, 0.1),
         *(mixed_in(blurred, universal, 0.5) for blurred in blurs),
     ]
+    near, middling, far = (np.log(grids.blur(universal, cells_per_degree * d)) for d in (1.5, 2, 5))
+    surroundings = [middling, far, *slopes(near, cells_per_degree)]
     centre = [mixed_in(central(log.shape, cells_per_degree * d), universal, 0.1) for d in (0.8, 2, 5)]
     columns, rows = (x[0] + 1) * np.pi / 2, (y[:, :1] + 1) * np.pi / 2
     place = [np.cos(i * columns) * np.cos(j * rows) / (i + j) for i, j in _WAVES]
-    maps = np.concatenate([shift, warp, spread, centre, place, grids.resize(content, log.shape)])
+    maps = np.concatenate(
+        [shift, warp, spread, surroundings, centre, place, grids.resize(content, log.shape)]
+    )
     flat = maps.reshape(len(maps), -1).astype(np.float32, copy=False)
     return flat - (flat @ universal.ravel())[:, None]
 
