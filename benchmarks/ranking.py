@@ -30,7 +30,7 @@ MOST_IN_A_SAMPLE = 3000
 
 
 def opened(tagged: Tagged, coded: bool = False, seed: int | None = None) -> tuple[relook.Project, Truth]:
-    """With `coded`, tags get names that mean nothing. With a seed, only a random part of the images is kept."""
+    """With `coded`, tags get names that mean nothing. A seed keeps a random part of the images."""
     tags, truth = read_tags(tagged.tags), read_truth(tagged.truth)
     if seed is not None:
         count = min(int(SAMPLE_SHARE * len(tags)), MOST_IN_A_SAMPLE)

@@ -7,12 +7,12 @@ def by_tag(question):
 
 def test_cards_that_are_nearly_as_likely_fill_a_group():
     ranked = [Question(0, "a", 0.99), Question(1, "b", 0.98), Question(2, "a", 0.97), Question(3, "c", 0.2)]
-    assert [question.index for question in choose(ranked, 2, by_tag)] == [0, 2]
+    assert [question.item for question in choose(ranked, 2, by_tag)] == [0, 2]
 
 
 def test_an_unlikely_card_never_displaces_a_likely_one():
     ranked = [Question(0, "a", 0.99), Question(1, "b", 0.98), Question(2, "a", 0.5)]
-    assert [question.index for question in choose(ranked, 2, by_tag)] == [0, 1]
+    assert [question.item for question in choose(ranked, 2, by_tag)] == [0, 1]
 
 
 def test_near_duplicates_share_a_page_and_an_item_appears_once():

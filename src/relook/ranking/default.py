@@ -10,12 +10,13 @@ from relook.core.arrays import BoolArray, FloatArray, IntArray
 from relook.core.cards import ErrorsLeft
 from relook.core.evidence import Evidence, Feedback
 from relook.ranking import remaining, suggestions
-from relook.ranking.beliefs import OneTag, SeveralTags
 from relook.ranking.experts import Experts
 from relook.ranking.judge import Judge
+from relook.ranking.one_tag import OneTag
 from relook.ranking.open_cards import OpenCards
 from relook.ranking.protocol import Ranked
 from relook.ranking.random_order import random_cards
+from relook.ranking.several_tags import SeveralTags
 
 TWINS_SHOWN = 5
 USUAL_ERROR_RATE = 0.1
@@ -160,7 +161,7 @@ class DefaultRanker:
         cards = cards[judge.given[cards]]
         sure = judge.items[cards[_highest(-judge.odds[cards], min(max(count, len(cards) // 2), 300))]]
         items = np.union1d(sure, feedback.items[feedback.present & (feedback.tags == tag)][-100:])
-        items = items[self._cards.has(items, tag) & ~self._cards.excluded[items] & (judge.row_of[items] >= 0)]
+        items = items[self._cards.has(items, np.array(tag)) & ~self._cards.excluded[items] & (judge.row_of[items] >= 0)]
         vectors = experts.vectors[judge.row_of[items]]
         return items[_highest(vectors @ vectors.sum(axis=0), count)]
 

@@ -7,7 +7,8 @@ from scipy.special import expit
 
 from relook.core.arrays import BoolArray, FloatArray, IntArray
 from relook.core.evidence import Feedback
-from relook.ranking.beliefs import Beliefs, Lessons, OneTag
+from relook.ranking.beliefs import Beliefs, Lessons
+from relook.ranking.one_tag import OneTag
 from relook.ranking.open_cards import keys_of
 from relook.ranking.pairs import places
 from relook.ranking.trust import Effect, Signs, error_odds

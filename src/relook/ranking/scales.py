@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from relook.core.arrays import BoolArray, FloatArray, IntArray
 
-FACTORS = np.float32([0.01, *np.geomspace(0.1, 12, 29)])
+FACTORS = np.array([0.01, *np.geomspace(0.1, 12, 29)], np.float32)
 STRAY_SHARE = 0.05
 """Given tags that no expert could predict must not flatten the scale."""
 TOLERATED_BIAS = 1.0
@@ -44,7 +44,7 @@ def lines(
 ) -> tuple[FloatArray, FloatArray]:
     """A slope and an intercept for each tag, by logistic regression. Rare tags borrow the others' slope."""
 
-    def sums(values: np.ndarray) -> FloatArray:
+    def sums(values: np.ndarray) -> np.ndarray:
         return np.bincount(tags, values, width)
 
     total, carriers = sums(weights) + 1e-9, sums(weights * given)

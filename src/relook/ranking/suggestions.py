@@ -4,8 +4,8 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from relook.core.arrays import FloatArray, IntArray
-from relook.ranking.beliefs import OneTag
 from relook.ranking.judge import Judge
+from relook.ranking.one_tag import OneTag
 
 RECENT_FIXES = 1000
 SHARPNESS = 8.0

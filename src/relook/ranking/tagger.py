@@ -7,8 +7,10 @@ from scipy.special import expit
 from relook.core.arrays import FloatArray, IntArray
 from relook.core.errors import RelookError
 from relook.core.evidence import Evidence
-from relook.ranking.beliefs import NAME_UNIT, Beliefs, OneTag, SeveralTags
+from relook.ranking.beliefs import NAME_UNIT, Beliefs
 from relook.ranking.experts import Expert, Experts
+from relook.ranking.one_tag import OneTag
+from relook.ranking.several_tags import SeveralTags
 
 STANDS_OUT = 3.5
 """With no example to go by, a name that leads the others by this many log-odds is as likely right as not."""

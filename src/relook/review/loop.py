@@ -77,7 +77,7 @@ class Review:
             self._queue.sync()
             shown = {card.index for card in self._page.cards} if self._page else set()
             taken = shown | self._leases.held_by_others(self.reviewer)
-            return list(dict.fromkeys(question.index for question in self._ranked(count, taken)))[:count]
+            return list(dict.fromkeys(question.item for question in self._ranked(count, taken)))[:count]
 
     def page_of(
         self, questions: Iterable[tuple[str, str]], id: str | None = None, as_of: int | None = None
@@ -86,7 +86,7 @@ class Review:
         with self._queue.lock:
             self._queue.sync()
             asked = [Question(self._ledger.index(item), tag, float("nan")) for item, tag in questions]
-            if len({question.index for question in asked}) < len(asked) or len(asked) > MAX_PAGE_SIZE:
+            if len({question.item for question in asked}) < len(asked) or len(asked) > MAX_PAGE_SIZE:
                 raise RelookError(f"A page holds at most {MAX_PAGE_SIZE:,} cards, and one for each item.")
             clean_tags([question.tag for question in asked], self._queue.tag_ids)
             page = self._page_of(self._with_probabilities(asked), self.audit)
@@ -220,7 +220,7 @@ class Review:
             # A baseline's order is the thing measured, so nothing jumps its queue to fill a group.
             return pages.first_of_each_item(waiting + ranked)[:size]
         return pages.choose(
-            waiting + ranked, size, lambda q: (q.tag, q.tag in self._ledger.state(q.index).tags)
+            waiting + ranked, size, lambda q: (q.tag, q.tag in self._ledger.state(q.item).tags)
         )
 
     def _ranked(self, count: int, taken: set[int]) -> list[Question]:
@@ -228,8 +228,8 @@ class Review:
         depth = count + len(taken)
         while True:
             top = self._top(depth)
-            free = [question for question in top if question.index not in taken]
-            if len(top) < depth or len({question.index for question in free}) >= count:
+            free = [question for question in top if question.item not in taken]
+            if len(top) < depth or len({question.item for question in free}) >= count:
                 return free
             depth *= 2
 
@@ -251,7 +251,7 @@ class Review:
         rows = rows[at_once | (rows["action"] <= self._ledger.last_id - SECOND_LOOK_AFTER + 1)]
         asked = [Question(int(row["item"]), self._queue.vocabulary[row["tag"]], float("nan")) for row in rows]
         free = [
-            q for q in asked if q.index not in taken and self.tag in (None, q.tag) and self._is_open(*q[:2])
+            q for q in asked if q.item not in taken and self.tag in (None, q.tag) and self._is_open(*q[:2])
         ]
         return self._with_probabilities(free)
 
@@ -259,7 +259,7 @@ class Review:
         """For cards that did not come off the top of the queue."""
         if not questions:
             return questions
-        items = np.array([question.index for question in questions])
+        items = np.array([question.item for question in questions])
         tags = np.array([self._queue.tag_id(question.tag) for question in questions])
         chances = self._queue.ranker(self.ranker, self.seed).probabilities(items, tags)
         return [

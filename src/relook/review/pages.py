@@ -18,7 +18,7 @@ PLAINLY = 1.4
 
 
 class Question(NamedTuple):
-    index: int
+    item: int
     tag: str
     probability: float
     bundle: int | None = None
@@ -34,7 +34,7 @@ def questions(queue: Queue, ranked: Ranked) -> list[Question]:
 def first_of_each_item(ranked: Sequence[Question]) -> list[Question]:
     firsts: dict[int, Question] = {}
     for question in ranked:
-        firsts.setdefault(question.index, question)
+        firsts.setdefault(question.item, question)
     return list(firsts.values())
 
 
@@ -63,7 +63,7 @@ def choose(ranked: Sequence[Question], size: int, group_of: Callable[[Question],
 
 def cards_for(queue: Queue, ranker: Ranker, questions: Sequence[Question]) -> list[Card]:
     collection = queue.ledger.collection
-    suggestions = ranker.suggest(np.array([question.index for question in questions], int), SUGGESTIONS)
+    suggestions = ranker.suggest(np.array([question.item for question in questions], int), SUGGESTIONS)
     cards = []
     for (index, tag, probability, bundle), suggested in zip(questions, suggestions, strict=True):
         state = queue.ledger.state(index)

@@ -68,6 +68,9 @@ class Queue:
         self._unreadable = unreadable
         self._reshaped = -1
         self._built: dict[tuple[str, int], _Built] = {}
+        self._followed = 0
+        self._feedback: Feedback | None = None
+        self.rows: np.ndarray = np.empty(0, ROW)
         self.sync()
 
     def sync(self) -> None:
@@ -95,8 +98,8 @@ class Queue:
         self.tag_ids = {tag: index for index, tag in enumerate(self.vocabulary)}
         self.given = tag_matrix(tags, self.tag_ids)
         """The tags that items had before any verdict."""
-        self.rows: np.ndarray = np.empty(0, ROW)
-        self._feedback: Feedback | None = None
+        self.rows = np.empty(0, ROW)
+        self._feedback = None
         self._set_aside = 0
         self._followed = 0
         self._built = {}

@@ -66,7 +66,7 @@ def measure(queue: Queue, judge: DefaultRanker | None, unreadable: dict[str, str
         skipped=len(queue.rows_of_kind(SKIPPED)),
         excluded=len(queue.rows_of_kind(EXCLUDED)),
         machine_tagged=sum(1 for state in ledger.states.values() if state.machine),
-        errors_left=judge and judge.errors_left(),
+        errors_left=judge.errors_left() if judge else None,
         audit=audit.bound(queue, sum(row.items for row in tags)),
         tags=tags,
         curve=curve,
