@@ -1,18 +1,21 @@
 """Both passes on a local Ray of two workers: its rates, and whether its vectors match one machine's.
 
-python -m benchmarks.indexing_cluster
+python -m benchmarks.indexing_cluster [workers] [hashing]
 """
 
 import os
+import sys
 import time
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from benchmarks import indexing_sets as sets
-from benchmarks.common import print_table
+from benchmarks.common import print_table, timed
 from relook import formats
 from relook.core.progress import Progress
+from relook.images.content import content_keys
 from relook.images.indexer import Indexer
 from relook.images.settings import IndexSettings
 from tests.images.local_ray import PRIVATE, local_ray
@@ -28,7 +31,7 @@ def rates(run: Callable[[Progress], None]) -> list[str]:
     return [f"{times[0] - start:.1f}", f"{np.polyfit(times - start, done, 1)[0]:.1f}"]
 
 
-def main() -> None:
+def workers() -> None:
     os.environ.update(PRIVATE)
     collection = formats.read(sets.photos(FIRST), formats.ReadOptions())
     with sets.using_cache(), local_ray() as (address, _):
@@ -46,5 +49,17 @@ def main() -> None:
     print_table(header, [["first", FIRST, *first, gaps[0]], ["second", SECOND, *second, gaps[1]]])
 
 
+def hashing() -> None:
+    """The work that the cluster does not share. The files are in memory, so no disk limits it."""
+    rows = []
+    for tags in (sets.many_dogs(10_000), sets.large_photos(500)):
+        paths = list(tags.parent.glob("*.jpg"))
+        kilobytes = np.mean([len(path.read_bytes()) for path in paths]) / 1000
+        with sets.using_cache():
+            rows.append([f"{kilobytes:,.0f}", f"{len(paths) / timed(partial(content_keys, paths))[1]:,.0f}"])
+    print_table(["file size, KB", "files hashed a second"], rows)
+
+
 if __name__ == "__main__":
-    main()
+    for part in sys.argv[1:] or ["workers", "hashing"]:
+        {"workers": workers, "hashing": hashing}[part]()
