@@ -28,7 +28,8 @@ def test_the_source_and_its_images_are_not_written_over(tmp_path, target):
 
 
 @pytest.mark.parametrize(
-    ("target", "message"), [("full", "already there"), ("in/new", "inside the collection")]
+    ("target", "message"),
+    [("full", "already there"), ("in/new", "inside the collection"), ("a.json", "is a folder")],
 )
 def test_a_tree_goes_only_to_a_new_folder_outside_the_collection(tmp_path, target, message):
     put(tmp_path, {"in/cat/1.jpg": 0, "full/notes.txt": "mine"})

@@ -15,4 +15,4 @@ def rename(
     with source.open(need_images=False) as project:
         project.rename_tags(dict.fromkeys(old, new))
         count = sum(new in tags for tags in project.tags().values())
-        print(f'{count:,} items are now tagged "{new}".')
+        print(f'Items now tagged "{new}": {count:,}.')

@@ -153,6 +153,8 @@ def _write_folder(
     collection: Collection, corrections: Corrections, plan: Plan, target: Path, link: bool
 ) -> list[str]:
     """The planned files, with the rest of the source around them. Of a photo archive, only the sidecars."""
+    if target.suffix.lower() in (".json", ".xml", ".xmp", ".yaml", ".txt", ".zip"):
+        raise RelookError(f"This export is a folder, not one {target.suffix} file. Name a folder, or a .csv.")
     real, root = target.resolve(), collection.root.resolve()
     if real.is_relative_to(root) and not any(part[0] == "." for part in real.relative_to(root).parts):
         raise RelookError(

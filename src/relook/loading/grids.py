@@ -249,6 +249,8 @@ def read_records(path: Path, clues: Clues) -> Grid:
     if re.match(r"\s*\[", text.text):
         objects = parse_json(text.text, path)
         return from_records(path, "json", objects, np.arange(len(objects)) + 1, text)
+    if re.match(r"\s*\{\s*[\r\n]", text.text):
+        raise RelookError(f'{path}: expected one record a line, or a list such as [{{"file": "a.jpg"}}].')
     lines = {number: line for number, line in enumerate(split_lines(text.text), 1) if line.strip()}
     objects = [parse_json(line, path, number) for number, line in lines.items()]
     return from_records(path, "jsonl", objects, np.fromiter(lines, int), text)

@@ -66,7 +66,7 @@ def find_layout(table: Table, options: ReadOptions) -> Layout:
     else:
         tags, flags = _tag_columns(table, others)
     if flags or not tags:
-        return Layout(file, tags, flags)
+        return Layout(file, tags, flags, corners=[] if flags else corners)
     return Layout(file, tags, False, _style(table, tags, options), corners, _class_names(table, tags[0]))
 
 
@@ -122,6 +122,19 @@ def _is_flag(table: Table, column: int) -> bool:
     return bool(table.header[column]) and all(flag(cell) is not None for cell in values)
 
 
+def _refuse_slip(table: Table, column: int) -> None:
+    """One stray word in a 0/1 column must not make the whole tag vanish."""
+    cells, codes = table.codes(column)
+    odd = np.array([flag(cell) is None for cell in cells])[codes]
+    flags = np.array([bool(cell) for cell in cells])[codes] & ~odd
+    if 0 < odd.sum() <= max(1, flags.sum() // 100) < flags.sum():
+        cell = " ".join(cells[codes[row := int(odd.argmax())]].split())[:40]
+        if not re.fullmatch(r"[-+.,0-9]+", cell):  # A count may well be 0 or 1 in nearly every row.
+            raise RelookError(
+                f'{table.where(row)}: "{cell}" under "{table.header[column]}" is neither 0 nor 1.'
+            )
+
+
 def _tag_columns(table: Table, others: list[int]) -> tuple[list[int], bool]:
     """The columns of tags, and whether they are 0/1 columns."""
     named = [column for column in _all(table, TAG_NAMES) if column in others]
@@ -136,6 +149,8 @@ def _tag_columns(table: Table, others: list[int]) -> tuple[list[int], bool]:
         return numbered, False
     others = [column for column in others if table.header[column] or not table.grid.has_header]
     if len(marked) > 1 or (marked and flags == others):
+        for column in others:
+            _refuse_slip(table, column)
         if rest := [table.header[column] for column in others if column not in flags]:
             but = counted(rest, "other column")
             notice(f"{table.path}: the 0/1 columns are read as tags, and not {but}. {_CHOOSE}")
@@ -143,7 +158,12 @@ def _tag_columns(table: Table, others: list[int]) -> tuple[list[int], bool]:
     if not table.grid.has_header:
         others = [column for column in others if any(table.codes(column)[0])] or others[:1]
         worded = (any(map(str.isalpha, "".join(table.codes(column)[0][:50]))) for column in others)
-        if len(others) <= 1 or all(worded):
+        if len(others) <= 1:
+            return others, False
+        if all(worded):
+            notice(
+                f"{table.path} has no header, and all {len(others)} other columns are read as tags. {_CHOOSE}"
+            )
             return others, False
     elif len(others) <= 1:
         return others, False
