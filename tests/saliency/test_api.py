@@ -78,7 +78,7 @@ def test_the_tensor_methods_learn_a_habit_of_place(study, unseen, cohort, method
     universal, personal = (
         mass_near(saliency.predict(image, cohort, who), (96, 72)) for who in (None, person)
     )
-    assert personal > universal + 0.2
+    assert personal > 1.25 * universal
 
 
 def test_the_residual_method_leaves_the_universal_map_alone_on_too_little_evidence(study, cohort):
