@@ -73,7 +73,7 @@ def measure(page: Page, url: str) -> dict[str, str]:
         times_ms["Enter, until the next page's images show"].append(stopwatch(page, "key('Enter')", NEW_PAGE))
     for name, steps in NOW_AND_THEN.items():
         page.wait_for_timeout(READING_MS)
-        if name != "change a past decision" and name != "undo":
+        if name not in ("change a past decision", "undo"):
             page.keyboard.press("Escape")
         times_ms[name].append(stopwatch(page, *steps))
     return {
@@ -92,7 +92,7 @@ def command_for(name: str, scratch: Path) -> list[object]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("collections", nargs="*", default=["demo", "dogs", "voc2007", "large"])
+    parser.add_argument("collections", nargs="*", default=["demo", "large"], help="or dogs, or voc2007")
     columns = {}
     with sync_playwright() as playwright:
         browser = launch(playwright)

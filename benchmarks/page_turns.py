@@ -39,10 +39,8 @@ CASES = {
     "decisions": Case(100_000, tags=1000, decisions=20_000),
     "indexing": Case(100_000, indexing=True, pages=120),
     "million": Case(1_000_000),
-    "million-tags": Case(1_000_000, tags=1000),
     "million-decisions": Case(1_000_000, tags=1000, decisions=20_000),
-    "team": Case(100_000, reviewers=8, pause_s=3, pages=12),
-    "team-tags": Case(100_000, tags=1000, reviewers=8, pause_s=3, pages=12),
+    "team": Case(100_000, tags=1000, reviewers=8, pause_s=3, pages=12),
 }
 
 

@@ -17,8 +17,9 @@ export function examplesOf(tag) {
   return asked.get(tag);
 }
 
-/** @param {number[]} ids */
-export const pictured = (ids) => ids.map((id) => thumbnail(id, { onerror: (event) => event.target.remove() }));
+/** They give way to the cards' own pictures. @param {number[]} ids */
+export const pictured = (ids) =>
+  ids.map((id) => thumbnail(id, { fetchpriority: "low", decoding: "async", onerror: (event) => event.target.remove() }));
 
 /** @param {{tag: string}} group */
 export async function showExamples({ tag }) {
