@@ -2,9 +2,10 @@
 
     python -m benchmarks.wide [review] [api] [gaze] [speech] [saliency] [training] [study]
 
-A command is timed once, as a whole process. Features are computed beforehand.
+A command is timed once, as a whole process. A collection is indexed beforehand.
 """
 
+import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import chdir
@@ -95,7 +96,6 @@ def speech(large: bool) -> Timings:
 def saliency(large: bool) -> Timings:
     fixations, folder = inputs.viewed(100 if large else 12)
     images = "--images", folder
-    command_seconds("saliency", "drift", fixations, *images)
     yield command("saliency drift", fixations, *images)
     yield command("saliency select", *images, "-n", 10)
     yield command("saliency calibrate", fixations, *images, "--observer", "o00", "--out", "person")
@@ -105,18 +105,20 @@ def saliency(large: bool) -> Timings:
 
 
 def training(large: bool) -> Timings:
-    fixations, folder = inputs.viewed(100 if large else 30)
-    yield command("saliency train", fixations, "--images", folder, "--out", "cohort")
-    yield command("saliency evaluate", fixations, "--images", folder, "--folds", 1, "--shots", 5)
+    fixations, folder = inputs.viewed(45 if large else 15)
+    given = fixations, "--images", folder
+    yield command("saliency train --epochs 1", *given, "--out", "cohort")
+    yield command("saliency evaluate --epochs 1 --method likelihood", *given, "--folds", 1, "--shots", 5)
 
 
 def study(large: bool) -> Timings:
     truth = DATA / "dogs" / "truth.csv"
     command_seconds("index", truth, "--project", "project")
     yield command("study new", truth, "--project", "project", "--out", "study", "--ranker", "default")
+    shutil.copytree("study", "real")  # A study takes real participants or simulated ones, never both.
+    yield until_served("study run", "real", "--participant", "first", "--gaze", "pointer")
     yield command("study simulate", "study", "--participants", 18 if large else 2)
     yield command("study report", "study")
-    yield until_served("study run", "study", "--participant", "next", "--gaze", "pointer")
 
 
 PARTS = {
@@ -125,7 +127,7 @@ PARTS = {
     gaze: ("a minute; webcam6", "an hour; collage84"),
     speech: ("1 clip, 10 tags", "50 clips, 1,000 tags"),
     saliency: ("12 images", "100 images"),
-    training: ("30 images", "100 images"),
+    training: ("15 images", "45 images"),
     study: ("2 participants", "18 participants"),
 }
 
