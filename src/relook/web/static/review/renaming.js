@@ -7,7 +7,13 @@ import { number } from "./words.js";
 
 /** @param {[string, string][]} names @param {HTMLDialogElement} dialog @param {string} done */
 async function rename(names, dialog, done) {
-  if (!(await change("api/rename", { names }))) return;
+  // A large collection is then ranked anew, which takes seconds.
+  const button = dialog.querySelector(".primary");
+  const label = button.textContent;
+  Object.assign(button, { disabled: true, textContent: "Working…" });
+  const saved = await change("api/rename", { names });
+  Object.assign(button, { disabled: false, textContent: label });
+  if (!saved) return;
   dialog.close();
   toast(`${done} Undo takes it back.`);
 }
