@@ -38,7 +38,9 @@ class Result(NamedTuple):
 
 
 def encode_jobs(encoder: Encoder, jobs: Sequence[Job]) -> Result:
-    items, prepared, unreadable = [], [], {}
+    items: list[int] = []
+    prepared: list[np.ndarray] = []
+    unreadable: dict[int, str] = {}
     for job in jobs:
         try:
             prepared += map(encoder.prepare, decode_boxes(Path(job.path), job.boxes, encoder.side))

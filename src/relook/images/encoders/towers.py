@@ -10,7 +10,7 @@ from relook.images.encoders.graph import Affine, Block, Graph, Shape, transforme
 from relook.images.encoders.grid import patch_layer
 
 GELUS = {"gelu": "none", "gelu_pytorch_tanh": "tanh"}
-SIGLIP_DEFAULTS = {
+SIGLIP_DEFAULTS: dict[str, Any] = {
     "hidden_size": 768,
     "num_attention_heads": 12,
     "num_hidden_layers": 12,
