@@ -76,3 +76,9 @@ def test_numbers_are_read_in_each_locales_spelling(tmp_path, cells, delimiter):
 def test_a_number_that_is_unclear_is_refused_with_its_row(tmp_path, cell, reason):
     with pytest.raises(RelookError, match=f'row 3: "{cell}" under "x" .*{reason}'):
         numbers(tmp_path, ["7", cell], ",")
+
+
+@pytest.mark.parametrize(("other", "expected"), [("2,5", 1136), ("2.5", 1.136)])
+def test_the_other_columns_say_whether_a_point_groups_thousands(tmp_path, other, expected):
+    (tmp_path / "t.csv").write_text(f"x;y\n1.136;{other}\n980;3\n")
+    assert read_table(tmp_path / "t.csv").numbers(0).tolist() == [expected, 980]

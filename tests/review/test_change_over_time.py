@@ -126,3 +126,43 @@ def test_an_unreadable_image_is_set_aside_and_keeps_its_tags(folder):
         assert list(project.unreadable) == ["b.png"]
         project.export(folder / "out.csv")
     assert (folder / "out.csv").read_text() == (folder / "tags.csv").read_text()
+
+
+def test_among_many_files_of_one_size_an_exclusion_still_follows_a_move_and_spares_a_copy(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr("relook.review.moves.CROWD", 1)
+    for name, seed in (("a.bmp", 0), ("copy.bmp", 0), ("b.bmp", 1), ("c.bmp", 2)):
+        draw(tmp_path / "cat" / name, seed)
+    with open_pictures(tmp_path) as project:
+        project.revise("cat/c.bmp", ["dog"])
+        for item in ("cat/a.bmp", "cat/b.bmp"):
+            project.revise(item, excluded=True)
+    (tmp_path / "cat/a.bmp").unlink()
+    for name in "bc":
+        (tmp_path / f"cat/{name}.bmp").rename(tmp_path / f"cat/{name}2.bmp")
+    with open_pictures(tmp_path) as project:
+        assert project.excluded() == {"cat/b2.bmp"}
+        assert project.tags()["cat/c2.bmp"] == ["dog"]
+
+
+def test_a_new_tag_in_place_of_one_that_was_removed_leaves_each_image_with_one_question(sample):
+    with sample.open() as project:
+        project.revise("000.png", [])
+    write_tags(sample.folder, sample.given | {"000.png": ["cat"]})
+    with sample.open() as project:
+        assert sorted(card.item for card in project.suspects(1000)) == sample.files
+
+
+def test_with_own_vectors_an_exclusion_follows_a_rename_but_not_to_a_copy_that_stays(tmp_path):
+    for name, seed in {"junk.png": 0, "copy.png": 1, "kept.png": 1}.items():
+        draw(tmp_path / name, seed)
+    write_tags(tmp_path, dict.fromkeys(["junk.png", "copy.png", "kept.png"], ("cat",)))
+    with relook.open(tmp_path / "tags.csv", features=np.eye(3)) as project:
+        review = project.review()
+        review.submit(review.next_page(), excluded=["junk.png", "copy.png"])
+    (tmp_path / "junk.png").rename(tmp_path / "moved.png")
+    (tmp_path / "copy.png").unlink()
+    write_tags(tmp_path, dict.fromkeys(["moved.png", "kept.png"], ("cat",)))
+    with relook.open(tmp_path / "tags.csv", features=np.eye(2)) as project:
+        assert project.excluded() == {"moved.png"}

@@ -113,6 +113,8 @@ class Table:
         `grouped=False` is for files written by instruments, in which a comma is always a decimal comma.
         """
         cells = self.cells(column)
+        if grouped and self.grid.delimiter == ";" and self._points_group_thousands(cells):
+            cells = pc.replace_substring(cells, ".", "")
         try:
             values = pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64())
         except pa.ArrowInvalid:
@@ -143,6 +145,15 @@ class Table:
                 self._refuse(column, commas, "could hold a decimal comma or thousands. Save it with neither")
         cells = pc.if_else(_matching(cells, _GROUPED_BY_POINTS), pc.replace_substring(cells, ".", ""), cells)
         return pc.replace_substring(cells, ",", ".")
+
+    def _points_group_thousands(self, cells: pa.Array) -> bool:
+        """1.136 is a whole number where the table has decimal commas."""
+        points = _matching(cells, r"\.")
+        if not points.any() or not _matching(cells, _GROUPED_BY_POINTS)[points].all():
+            return False
+        return any(
+            _matching(self.cells(other), r"^[+-]?[\d.]+,\d+$").any() for other in range(self.grid.width)
+        )
 
     def _refuse(self, column: int, faulty: BoolArray, reason: str) -> None:
         if faulty.any():

@@ -1,7 +1,7 @@
 """The tags that an item likely deserves: in the experts' opinion, and as reviewers fixed its look-alikes."""
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit
 
 from relook.core.arrays import FloatArray, IntArray
 from relook.ranking.judge import Judge
@@ -18,11 +18,16 @@ def merits(judge: Judge, rows: IntArray, fixed: IntArray, added: IntArray, width
     """Shape (rows, width). The `fixed` rows were given the tags `added`, oldest first."""
     beliefs, pairs = judge.beliefs, judge.beliefs.pairs
     out = np.zeros((len(rows), width), np.float32)
-    for merit, row in zip(out, rows, strict=True):
-        others = pairs.starts[row] + np.flatnonzero(~pairs.given[pairs.starts[row] : pairs.starts[row + 1]])
-        if len(others):
-            odds = beliefs.trust @ judge.opinions[:, others]
-            merit[pairs.tags[others]] = softmax(odds) if isinstance(beliefs, OneTag) else expit(odds)
+    lengths = pairs.starts[rows + 1] - pairs.starts[rows]
+    owners = np.repeat(np.arange(len(rows)), lengths)
+    at = np.arange(len(owners)) + (pairs.starts[rows + 1] - np.cumsum(lengths))[owners]
+    owners, at = owners[~pairs.given[at]], at[~pairs.given[at]]
+    odds = beliefs.trust @ judge.opinions[:, at]
+    if isinstance(beliefs, OneTag):
+        powers = np.exp(np.clip(odds, -500, 500), dtype=float)
+        out[owners, pairs.tags[at]] = powers / np.bincount(owners, powers)[owners]
+    else:
+        out[owners, pairs.tags[at]] = expit(odds)
     fixed, added, vectors = fixed[-RECENT_FIXES:], added[-RECENT_FIXES:], beliefs.experts.vectors
     usual = beliefs.experts.neighbours.crowding[rows]
     votes = np.exp(SHARPNESS * np.minimum(vectors[fixed] @ vectors[rows].T - usual, 0.3))

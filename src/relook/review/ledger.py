@@ -110,7 +110,7 @@ class Ledger:
 
     def decisions(self, rows: list[tuple[int, Answer, str | None, tuple[str, ...]]]) -> tuple[Decision, ...]:
         """Complete each (item, answer, asked tag, new tags) with what the log must remember."""
-        contents = self.locator.describe([row[0] for row in rows])
+        contents = self.locator.describe([row[0] for row in rows], any(row[1] == "excluded" for row in rows))
         items, source = self.collection.items, self.collection.tags
         return tuple(
             Decision(items[index], answer, tag, self.state(index).tags, after, source[index], content)

@@ -13,6 +13,8 @@ from relook.images.content import content_keys
 SAME_BOX = 0.7
 """The overlap at which a box that has moved is still around the same thing."""
 
+CROWD = 500
+
 
 class Locator:
     def __init__(self, collection: Collection, may_search: bool) -> None:
@@ -32,8 +34,11 @@ class Locator:
         """Do now the work that the first save would otherwise wait for."""
         _ = self.index_of, self._may_search and self._files_by_size
 
-    def describe(self, indices: Sequence[int]) -> list[Content | None]:
-        """What to store with a decision on each of these items."""
+    def describe(self, indices: Sequence[int], excluding: bool) -> list[Content | None]:
+        """What to store with a decision on each of these items.
+
+        Where many files share one size, as bitmaps do, only an exclusion is worth reading them all.
+        """
         files = [self._collection.files[index] for index in indices]
         contents: list[Content | None] = []
         for file, key in zip(files, self._keys(files), strict=True):
@@ -41,7 +46,8 @@ class Locator:
             if key is None or size is None:
                 contents.append(None)
                 continue
-            twins = tuple(f for f in self._copies(key, size) if f != file) if self._may_search else None
+            search = self._may_search and (excluding or len(self._files_by_size.get(size, ())) <= CROWD)
+            twins = tuple(f for f in self._copies(key, size) if f != file) if search else None
             contents.append(content := Content(file, key, size, twins))
             self._found[content] = file
         return contents
