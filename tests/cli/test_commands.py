@@ -69,7 +69,7 @@ def test_a_list_of_changes_never_replaces_a_tag_file(run, sample):
 
 
 def test_rename_then_export_writes_the_new_name(run, sample, tmp_path):
-    run("rename", "--from", "owl", "--to", "barn owl")
+    assert '"barn owl": 30.' in run("rename", "--from", "owl", "--to", " barn owl ").stdout
     run("export", "--to", tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text() == (sample.folder / "tags.csv").read_text().replace(
         "owl", "barn owl"

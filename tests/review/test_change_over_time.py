@@ -2,8 +2,10 @@
 
 import shutil
 
+import numpy as np
 import pytest
 
+import relook
 from tests.samples import draw, open_pictures, write_tags
 
 GIVEN = {"a.png": ["cat"], "b.png": ["dog"], "c.png": ["cat"]}

@@ -1,4 +1,5 @@
 import threading
+from collections import Counter
 
 import pytest
 
@@ -171,3 +172,48 @@ def test_eight_threads_decide_each_card_once(sample):
         [thread.join() for thread in threads]
         assert project.status().cards_seen == 90
         assert project.tags() == sample.truth
+
+
+def test_a_page_kept_while_the_rows_were_reordered_is_not_saved_on_other_items(sample):
+    with sample.open() as project:
+        page = project.review(page_size=9).next_page()
+    write_tags(sample.folder, dict(reversed(sample.given.items())))
+    with sample.open() as project:
+        with pytest.raises(relook.StalePageError):
+            project.review().submit(page, sample.fixes(page))
+        assert project.tags() == sample.given
+
+
+def test_a_mistyped_tag_that_is_taken_back_is_no_longer_offered(sample):
+    with sample.open() as project:
+        review = project.review(page_size=1)
+        review.submit(page := review.next_page(), {page.cards[0].item: ["emuu"]})
+        review.undo()
+        review.submit(page := review.next_page(), {page.cards[0].item: ["emu"]})
+        assert project.vocabulary == ["cat", "dog", "owl", "emu"]
+        assert [row.tag for row in project.status().tags] == ["cat", "dog", "emu", "owl"]
+        assert {tag for card in project.suspects(90) for tag in card.suggestions} == set(project.vocabulary)
+
+
+def test_a_typed_tag_is_spelled_as_the_tag_file_would_give_it(sample):
+    write_tags(sample.folder, sample.given | {"001.png": ["caf\u00e9 noir"]})
+    with sample.open() as project:
+        project.revise("002.png", ["cafe\u0301\u00a0noir"])
+        assert project.tags()["002.png"] == ["caf\u00e9 noir"]
+
+
+@pytest.mark.parametrize("later", [["owl"], []])
+def test_undo_beneath_a_colleagues_change_leaves_counts_and_cards_as_a_restart_would(sample, later):
+    def view(project):
+        counts = {row.tag: row.items for row in project.status().tags}
+        return counts, {(card.item, card.tag, card.problem) for card in project.suspects(1000)}
+
+    with sample.open() as project:
+        project.revise("000.png", ["cat"], reviewer="ana")
+        project.revise("000.png", later, reviewer="ben")
+        project.review(reviewer="ana").undo()
+        counts, cards = view(project)
+        assert counts == Counter(tag for tags in project.tags().values() for tag in tags)
+        assert {problem for _, _, problem in cards} == {"wrong"}
+    with sample.open() as project:
+        assert view(project) == (counts, cards)

@@ -148,3 +148,32 @@ def test_any_run_of_actions_matches_a_stack_of_snapshots_also_when_reopened(tmp_
 
 def as_sets(tags):
     return {item: set(names) for item, names in tags.items()}
+
+
+def test_suspects_are_the_likeliest_cards_even_where_one_has_near_duplicates(sample):
+    sample.vectors[[3, 6, 9]] = sample.vectors[0]
+    with sample.open() as project:
+        chances = [card.probability for card in project.suspects(90)]
+        for count in range(1, 12):
+            assert [card.probability for card in project.suspects(count)] == chances[:count]
+
+
+@pytest.mark.parametrize("scale", [1e25, 1e200, 1e-200])
+def test_vectors_rank_alike_at_any_scale(sample, scale):
+    sample.vectors *= scale
+    with sample.open() as project:
+        assert {card.item for card in project.suspects(9)} == sample.wrong
+
+
+@pytest.mark.parametrize("columns", [1, 2, 3])
+def test_vectors_of_few_columns_are_compared_by_distance(sample, columns):
+    along_one_ray = 10 + 10 * (np.arange(sample.count) % 3)
+    sample.vectors = np.random.default_rng(0).normal(along_one_ray[:, None], 0.5, (sample.count, columns))
+    with sample.open() as project:
+        assert {card.item for card in project.suspects(9)} == sample.wrong
+
+
+def test_an_export_never_replaces_the_users_vectors(sample):
+    with sample.open() as project, pytest.raises(relook.RelookError, match="own files"):
+        project.export(sample.folder / "features.npy")
+    assert np.array_equal(np.load(sample.folder / "features.npy"), sample.vectors)

@@ -41,6 +41,6 @@ def simulate(
         f"in {outcome.cards_seen:,} cards."
     )
     if outcome.wasted_looks is None:
-        print("No card was left before 90% of the errors were fixed.")
+        print("The cards ran out before 90% of the errors were fixed.")
     else:
         print(f"Wasted looks before 90% were fixed: {outcome.wasted_looks:,}")

@@ -48,7 +48,9 @@ def _lines(status: "Status") -> Iterator[str]:
     yield f"Cards seen:    {status.cards_seen:,} ({status.skipped:,} skipped, {status.excluded:,} excluded)"
     yield f"Errors fixed:  {status.errors_fixed:,}"
     if left := status.errors_left:
-        yield f"Errors left:   about {left.estimate:,.0f} (90% interval: {left.low:,} to {left.high:,})"
+        interval = f"90% interval: {left.low:,} to {left.high:,}"
+        besides = ", besides any on the skipped cards" if status.skipped else ""
+        yield f"Errors left:   about {left.estimate:,.0f} ({interval}){besides}"
     if status.audit:
         yield f"Audit:         {status.audit}"
     if status.machine_tagged:

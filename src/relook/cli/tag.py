@@ -17,12 +17,11 @@ Several = Annotated[
 @with_source
 def tag(source: Source, several: Several = None) -> None:
     """Tag the untagged images, from tag names or a few examples. Prints CSV."""
+    from relook.formats.table.cells import Style
     from relook.loading.spreadsheet import write_csv
-    from relook.loading.text import read_vocabulary
 
     with source.open() as project:
         with progress_bars() as progress:
-            vocabulary = read_vocabulary(source.vocabulary) if source.vocabulary else None
-            tags = project.tag(vocabulary, several, progress=progress)
+            tags = project.tag(source.vocabulary, several, progress=progress)
         say_unreadable(project)
-        write_csv(sys.stdout, ["file", "tags"], ((item, ";".join(names)) for item, names in tags.items()))
+        write_csv(sys.stdout, ["file", "tags"], ((item, Style().join(names)) for item, names in tags.items()))

@@ -16,6 +16,9 @@ from relook.formats.plan import Plan, replace_file, replace_tree, write_file, wr
 from relook.formats.table import writing as tables
 from relook.formats.table.reading import Source as TableSource
 
+_NEVER_TAGS = (".xmp", ".sqlite", ".db", ".npy")
+"""Sidecars, decisions and the user's vectors: an export of one file never replaces these."""
+
 
 def _parts(collection: Collection) -> list[Collection]:
     return collection.source.parts if isinstance(collection.source, parts.Source) else [collection]
@@ -98,7 +101,7 @@ def _check_target(collection: Collection, target: Path) -> None:
     real, root = target.resolve(), collection.root.resolve()
     name = real.relative_to(root).as_posix() if real.is_relative_to(root) else None
     theirs = not tables.kind_of(target) and name in getattr(collection.source, "names", ())
-    if target.is_file() and (is_image(target.name) or theirs or real.suffix in (".xmp", ".sqlite", ".db")):
+    if target.is_file() and (is_image(target.name) or theirs or real.suffix in _NEVER_TAGS):
         raise RelookError(f"{target} is one of the collection's own files. Name another place.")
 
 

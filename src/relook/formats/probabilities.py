@@ -57,6 +57,8 @@ def _from_array(given: Any, name: Path, collection: Collection) -> tuple[list[st
         values = np.asarray(loaded, np.float32)
     except (ValueError, TypeError, EOFError) as error:
         raise RelookError(f"{name} is not an array of numbers.") from error
+    except OSError as error:
+        raise RelookError(f"{name}: {error.strerror}.") from error
     used, declared = _used(collection), list(collection.declared_tags)
     if values.ndim != 2:
         raise RelookError(f"{name} has the shape {values.shape}, but (items, tags) is needed.")

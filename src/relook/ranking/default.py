@@ -54,8 +54,9 @@ class DefaultRanker:
             closed[judge.find(*feedback.skipped.T)[0]] = True
             self._odds = np.where(closed, -np.inf, judge.odds)
 
-    def top(self, count: int, tag: int | None = None) -> Ranked:
-        items, tags, bundles = self._ranked(count, tag)
+    def top(self, count: int, tag: int | None = None, with_twins: bool = True) -> Ranked:
+        """`with_twins` puts a card's near-duplicates right after it, ahead of likelier cards."""
+        items, tags, bundles = self._ranked(count, tag, with_twins)
         if len(items) < count:
             for more_items, more_tags in random_cards(self._cards, tag, self._seed):
                 left = ~self._judge.find(more_items, more_tags)[1] if self._judge else slice(None)
@@ -66,8 +67,8 @@ class DefaultRanker:
         bundles = np.append(bundles, np.arange(len(bundles), len(items)))[:count]
         return Ranked(items, tags, self.probabilities(items, tags), bundles)
 
-    def _ranked(self, count: int, tag: int | None) -> tuple[IntArray, IntArray, IntArray]:
-        """The items, tags and bundles of the likeliest open cards, with their near-duplicates after them."""
+    def _ranked(self, count: int, tag: int | None, with_twins: bool) -> tuple[IntArray, IntArray, IntArray]:
+        """The items, tags and bundles of the likeliest open cards."""
         if not (judge := self._judge):
             return np.empty(0, int), np.empty(0, int), np.empty(0, int)
         if tag is None:
@@ -75,7 +76,7 @@ class DefaultRanker:
         else:
             of_tag = np.flatnonzero(judge.tags == tag)
             best = of_tag[_highest(self._odds[of_tag], count)]
-        has_twins = judge.beliefs.experts.neighbours.twins[judge.rows[best], 0]
+        has_twins = judge.beliefs.experts.neighbours.twins[judge.rows[best], 0] & with_twins
         bundles: dict[int, int] = {}
         for card, twinned in zip(best.tolist(), has_twins.tolist(), strict=True):
             if card not in bundles and len(bundles) < count:
@@ -123,6 +124,8 @@ class DefaultRanker:
         orders = np.argsort(-merits, axis=1, kind="stable")[:, : count + 50]
         items = np.asarray(items)[:, None]
         wanted = ~self._cards.has(items, orders) & ~self._cards.denied(items, orders)
+        # A tag that a reviewer made and then took back was likely a slip of the keys.
+        wanted &= (orders < given.shape[1]) | np.isin(orders, feedback.tags[feedback.present])
         return [order[row][:count].tolist() for order, row in zip(orders, wanted, strict=True)]
 
     @cached_property
@@ -161,7 +164,9 @@ class DefaultRanker:
         cards = cards[judge.given[cards]]
         sure = judge.items[cards[_highest(-judge.odds[cards], min(max(count, len(cards) // 2), 300))]]
         items = np.union1d(sure, feedback.items[feedback.present & (feedback.tags == tag)][-100:])
-        items = items[self._cards.has(items, np.array(tag)) & ~self._cards.excluded[items] & (judge.row_of[items] >= 0)]
+        items = items[
+            self._cards.has(items, np.array(tag)) & ~self._cards.excluded[items] & (judge.row_of[items] >= 0)
+        ]
         vectors = experts.vectors[judge.row_of[items]]
         return items[_highest(vectors @ vectors.sum(axis=0), count)]
 

@@ -45,7 +45,16 @@ def replay(source: tuple[str, ...], steps: Iterable[tuple[Action, Decision]], on
             state.tags = carry_over(state.tags, decision.before, decision.after)
         else:
             _answer(state, action, decision, one_tag)
+    if one_tag:
+        _forget_replaced(state)
     return state
+
+
+def _forget_replaced(state: ItemState) -> None:
+    """A tag that was taken off, where the source has since given another, is no second tag of the item."""
+    for tag, verdict in list(state.verdicts.items()):
+        if verdict.was_present and tag not in state.tags and len(state.tags_before_review()) > 1:
+            del state.verdicts[tag]
 
 
 def carry_over(tags: Sequence[str], before: Sequence[str], after: Sequence[str]) -> tuple[str, ...]:

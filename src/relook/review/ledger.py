@@ -88,7 +88,9 @@ class Ledger:
         subject = action
         if action.undoes is not None:
             subject = self.standing.pop(action.undoes)
-            for index, _ in self.located(subject):
+            for index, decision in self.located(subject):
+                if decision.changes_tags and self.steps[index][-1][0] is not subject:
+                    self.reshaped += 1  # Later decisions saw tags that the item now never had.
                 self.steps[index] = [step for step in self.steps[index] if step[0] is not subject]
                 touched.add(index)
         if subject.kind in ("rename", "tagging") or (action.kind == "undo" and action.decisions):

@@ -9,6 +9,7 @@ from relook.core.cards import Page
 from relook.core.decisions import Action, Answer
 from relook.core.errors import RelookError, StalePageError
 from relook.review import audit, pages
+from relook.review.arguments import check_mapping, item_names, whole_number
 from relook.review.leases import Leases
 from relook.review.pages import Question
 from relook.review.queue import SECOND_LOOK, Queue
@@ -34,17 +35,16 @@ class Review:
         tag: str | None,
         ranker: str,
         reviewer: str,
-        seed: int,
+        seed: int | None,
         audit: bool,
     ) -> None:
-        if not 1 <= page_size <= MAX_PAGE_SIZE:
-            raise RelookError(f"A page holds 1 to {MAX_PAGE_SIZE:,} cards, not {page_size}.")
+        self.page_size = whole_number("page size", page_size, 1, MAX_PAGE_SIZE)
+        self.seed = whole_number("seed", seed or 0)
         if tag is not None and audit:
             raise RelookError("An audit samples the whole collection. Leave out the tag.")
         if tag is not None:
             queue.known(tag)
-        self.page_size, self.tag, self.ranker, self.reviewer = page_size, tag, ranker, reviewer
-        self.seed, self.audit = seed, audit
+        self.tag, self.ranker, self.reviewer, self.audit = tag, ranker, reviewer, audit
         self._queue, self._ledger, self._leases, self._prepare = queue, queue.ledger, leases, prepare
         self._page: Page | None = None
 
@@ -112,7 +112,9 @@ class Review:
         Sending the same answers again does nothing. `StalePageError` means that nothing was saved,
         because the page or one of its items was answered elsewhere meanwhile.
         """
+        self._check_ours(page)
         changes, gaze = changes or {}, gaze or {}
+        check_mapping("changes", changes, "{item: its new tags}")
         marks: dict[str, str] = {}
         # Later marks win: what the reviewer did counts for more than what their eyes did.
         for mark, items in (
@@ -121,7 +123,7 @@ class Review:
             ("skipped", skipped),
             ("excluded", excluded),
         ):
-            marks |= dict.fromkeys([items] if isinstance(items, str) else items, mark)
+            marks |= dict.fromkeys(item_names(mark, items), mark)
         if stray := {*changes, *marks, *gaze} - {card.item for card in page.cards}:
             raise RelookError(f'"{min(map(str, stray))}" is not on this page. Nothing was saved.')
         if not all(0 <= value <= 1 for value in gaze.values()):
@@ -154,6 +156,13 @@ class Review:
                     self._page_of(self._with_probabilities(asked), action.kind == "audit") if asked else None
                 )
             return action
+
+    def _check_ours(self, page: Page) -> None:
+        """Answers are saved by a card's place, which may be another item's in a collection read anew."""
+        if not isinstance(page, Page):
+            raise RelookError(f"submit takes a page from next_page, not a {type(page).__name__}.")
+        if any(self._ledger.locator.index_of.get(card.item) != card.index for card in page.cards):
+            raise StalePageError("The collection has changed since this page was drawn. Nothing was saved.")
 
     def _is_open(self, index: int, tag: str) -> bool:
         state = self._ledger.state(index)

@@ -18,7 +18,7 @@ CROWD = 500
 
 class Locator:
     def __init__(self, collection: Collection, may_search: bool) -> None:
-        """Without `may_search`, no image is touched but those that were shown, unless one has gone."""
+        """Without `may_search`, no image is touched but those shown, unless one is gone or excluded."""
         self._collection = collection
         self._may_search = may_search
         self._files_by_key: dict[int, dict[str | None, list[str]]] = {}
@@ -37,7 +37,8 @@ class Locator:
     def describe(self, indices: Sequence[int], excluding: bool) -> list[Content | None]:
         """What to store with a decision on each of these items.
 
-        Where many files share one size, as bitmaps do, only an exclusion is worth reading them all.
+        Where many files share one size, as bitmaps do, only an exclusion is worth reading them all:
+        it may be of a duplicate that is then deleted, and the copy that stays must not go too.
         """
         files = [self._collection.files[index] for index in indices]
         contents: list[Content | None] = []
@@ -46,7 +47,7 @@ class Locator:
             if key is None or size is None:
                 contents.append(None)
                 continue
-            search = self._may_search and (excluding or len(self._files_by_size.get(size, ())) <= CROWD)
+            search = excluding or (self._may_search and len(self._files_by_size.get(size, ())) <= CROWD)
             twins = tuple(f for f in self._copies(key, size) if f != file) if search else None
             contents.append(content := Content(file, key, size, twins))
             self._found[content] = file
@@ -62,8 +63,6 @@ class Locator:
         if content is None:
             return self._item(decision.item, decision)
         file = self._found[content]
-        if file != content.file and content.twins is None and decision.answer == "excluded":
-            return None  # It may be a duplicate that was deleted. The copy that stays must not go too.
         return None if file is None else self._item(file + decision.item.removeprefix(content.file), decision)
 
     def _item(self, name: str, decision: Decision) -> int | None:

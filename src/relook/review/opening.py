@@ -17,11 +17,10 @@ from relook.core.collection import Collection
 from relook.core.errors import RelookError, notice
 from relook.core.evidence import Vectors
 from relook.images.settings import DEFAULT_ENCODER, DEFAULT_TEXT_ENCODER, IndexSettings
-from relook.loading.text import read_vocabulary
 from relook.review import remembered
 from relook.review.project import Project
 from relook.review.supplied import Supplied, read_vectors
-from relook.review.tags import clean_tags
+from relook.review.tags import vocabulary_from
 
 IN_MEMORY = ":memory:"
 
@@ -54,26 +53,26 @@ def open_project(
     `vocabulary` adds tags that no image need have yet. With `need_images=False`, a tag file opens even
     if none of its images is there, which is enough for an export.
     """
+    if project and project != IN_MEMORY:
+        project = Path(project).expanduser()
     named = {
         "format": format,
-        "images": images and Path(images),
+        "images": images and Path(images).expanduser(),
         "file_column": file_column,
         "tags_column": tags_column,
         "tag_separator": tag_separator,
     }
     path = Path(source).expanduser() if isinstance(source, str | PathLike) else None
+    if path and tags is not None:
+        raise RelookError(f"`tags` goes with a list of files. {path} brings its own.")
     earlier = {} if path is None else remembered.recall(path, _likely_folders(path, project))
     given = _with_earlier({key: value for key, value in named.items() if value is not None}, earlier)
     need_images = need_images and features is None and "features" not in earlier
     options = formats.ReadOptions(**given, need_images=need_images)
     collection = formats.read(path, options) if path else formats.from_python(source, options, tags)
     looks = _earlier_vectors(earlier, collection) if features is None else read_vectors(features, collection)
-    if isinstance(vocabulary, str | PathLike):
-        vocabulary = read_vocabulary(Path(vocabulary))
-    if vocabulary is not None:
-        collection = replace(
-            collection, declared_tags=[*collection.declared_tags, *clean_tags(vocabulary, ())]
-        )
+    if more_tags := vocabulary_from(vocabulary):
+        collection = replace(collection, declared_tags=[*collection.declared_tags, *more_tags])
     supplied = Supplied(looks)
     if probabilities is not None:
         names = sorted({*collection.declared_tags, *chain.from_iterable(collection.tags)})

@@ -1,6 +1,5 @@
 """A collection with its decisions."""
 
-import getpass
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -19,6 +18,7 @@ from relook.core.progress import Progress, silent
 from relook.images.indexer import Indexer
 from relook.images.settings import IndexSettings
 from relook.review import edits, history, pages, tagging
+from relook.review.arguments import check_mapping, reviewer_name, whole_number
 from relook.review.history import Entry
 from relook.review.indexing import Indexing, IndexingState
 from relook.review.leases import Leases
@@ -28,6 +28,7 @@ from relook.review.moves import Locator
 from relook.review.queue import Queue, check_ranker
 from relook.review.status import Status, measure
 from relook.review.supplied import Supplied
+from relook.review.tags import vocabulary_from
 from relook.store.log import Log
 
 CLOSE_TIMEOUT_S = 10.0
@@ -110,7 +111,7 @@ class Project:
         tag: str | None = None,
         ranker: str | None = None,
         reviewer: str | None = None,
-        seed: int = 0,
+        seed: int | None = 0,
         audit: bool = False,
     ) -> Review:
         """Start a review, of one tag or of all. An `audit` shows a random sample in place of the queue."""
@@ -125,17 +126,18 @@ class Project:
                 page_size=page_size,
                 tag=tag,
                 ranker=ranker,
-                reviewer=_named(reviewer),
+                reviewer=reviewer_name(reviewer),
                 seed=seed,
                 audit=audit,
             )
 
     def suspects(self, count: int, tag: str | None = None) -> list[Card]:
         """The `count` open cards that are likeliest to need a change, likeliest first."""
+        count = whole_number("count", count)
         self._finish_first_pass()
         with self._current() as queue:
-            judge = queue.judge()
-            top = pages.questions(queue, judge.top(count, None if tag is None else queue.known(tag)))
+            judge, of_tag = queue.judge(), None if tag is None else queue.known(tag)
+            top = pages.questions(queue, judge.top(count, of_tag, with_twins=False))
             return pages.cards_for(queue, judge, sorted(top, key=lambda question: -question.probability))
 
     def errors_left(self) -> ErrorsLeft:
@@ -160,7 +162,7 @@ class Project:
     @property
     def vocabulary(self) -> list[str]:
         with self._current() as queue:
-            return list(queue.vocabulary)
+            return queue.tags_in_use()
 
     @property
     def as_of(self) -> int:
@@ -197,6 +199,7 @@ class Project:
 
     def history(self, limit: int = 100, skip: int = 0, changes_only: bool = False) -> list[Entry]:
         """Decisions that stand, newest first."""
+        limit, skip = whole_number("limit", limit), whole_number("number to skip", skip)
         with self._current():
             return list(islice(history.entries(self._ledger, changes_only), skip, skip + limit))
 
@@ -215,27 +218,30 @@ class Project:
     ) -> None:
         """Set an item's tags, or exclude or readmit it. Any revision settles a conflict on it."""
         with self._current() as queue:
-            edits.revise(queue, item, tags, excluded, _named(reviewer), as_of)
+            edits.revise(queue, item, tags, excluded, reviewer_name(reviewer), as_of)
 
     def rename_tags(self, names: Mapping[str, str], reviewer: str | None = None) -> None:
         """Rename tags everywhere, as one action that can be undone. Renaming to a tag in use merges them."""
+        check_mapping("names", names, "{old: new}")
         with self._current() as queue:
-            edits.rename(queue, names, _named(reviewer))
+            edits.rename(queue, names, reviewer_name(reviewer))
 
     def tag(
         self,
-        vocabulary: Sequence[str] | None = None,
+        vocabulary: Sequence[str] | str | PathLike[str] | None = None,
         several: bool | None = None,
         keep: bool = False,
         progress: Progress = silent,
     ) -> dict[str, list[str]]:
         """Tags for the untagged items, from tag names and from the items already tagged.
 
+        `vocabulary` is a list of tags, or a file of them.
         `several` allows any number of tags an item; by default it follows the tagged items.
         With `keep` the items take these tags, marked as the machine's until someone confirms them.
         """
+        names = vocabulary_from(vocabulary)
         self.index(quick=True, progress=progress)
-        tags = tagging.propose(self._queue, self._indexer, self._evidence, vocabulary, several, progress)
+        tags = tagging.propose(self._queue, self._indexer, self._evidence, names, several, progress)
         if keep:
             with self._current() as queue:
                 edits.keep_machine_tags(queue, tags)
@@ -287,7 +293,3 @@ class Project:
 
     def _unreadable(self) -> dict[int, str]:
         return self._set_aside | ({} if self._indexer is None else self._indexer.unreadable)
-
-
-def _named(reviewer: str | None) -> str:
-    return reviewer or getpass.getuser()

@@ -43,7 +43,7 @@ def tag_matrix(tags: Sequence[Sequence[str]], tag_ids: dict[str, int]) -> csr_ar
 
 
 def check_ranker(name: str) -> None:
-    if name not in RANKERS:
+    if not isinstance(name, str) or name not in RANKERS:
         raise RelookError(f'There is no ranker "{name}". Choose from: {", ".join(RANKERS)}.')
 
 
@@ -106,9 +106,17 @@ class Queue:
         self._reshaped = ledger.reshaped
 
     def known(self, tag: str) -> int:
+        if not isinstance(tag, str):
+            raise RelookError(f"Name one tag, as text, not {tag!r}.")
         if tag not in self.tag_ids:
             raise RelookError(f'There is no tag "{tag}" in this collection.')
         return self.tag_ids[tag]
+
+    def tags_in_use(self) -> list[str]:
+        """The vocabulary, less the tags that a reviewer made and then took back."""
+        width = self.given.shape[1]
+        made = np.unique(self.rows["tag"][self.rows["present"] & (self.rows["tag"] >= width)])
+        return self.vocabulary[:width] + [self.vocabulary[tag] for tag in made]
 
     def tag_id(self, tag: str) -> int:
         """A new tag joins the end of the vocabulary, so that indices stay as rankers know them."""

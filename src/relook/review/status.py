@@ -102,7 +102,8 @@ def _by_tag(
         expected = judge.expected_errors()
         likely = np.pad(expected, (0, len(items) - len(expected))).tolist()
     columns = items.tolist(), count(tags[verdicts["asked"]]).tolist(), count(fixes["tag"]).tolist(), likely
-    return sorted(map(TagStatus, queue.vocabulary, *columns), key=lambda row: row.tag.casefold())
+    rows = dict(zip(queue.vocabulary, map(TagStatus, queue.vocabulary, *columns), strict=True))
+    return [rows[tag] for tag in sorted(queue.tags_in_use(), key=str.casefold)]
 
 
 def _curve(queue: Queue, fixes: np.ndarray) -> list[tuple[int, int]]:

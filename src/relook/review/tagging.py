@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from relook.core.errors import RelookError
+from relook.core.errors import RelookError, counted, notice
 from relook.core.evidence import Evidence
 from relook.core.progress import Progress
 from relook.images.indexer import Indexer
@@ -19,15 +19,15 @@ def propose(
     queue: Queue,
     indexer: Indexer | None,
     evidence: Callable[[Sequence[str]], Evidence],
-    vocabulary: Sequence[str] | None,
+    vocabulary: Sequence[str],
     several: bool | None,
     progress: Progress,
 ) -> dict[str, list[str]]:
     """Tags for each untagged item on which nobody has decided. Call after the first pass."""
-
     with queue.lock:
+        queue.sync()
         ledger = queue.ledger
-        names = list(dict.fromkeys(vocabulary or queue.vocabulary))
+        names = list(vocabulary or queue.tags_in_use())
         now = [ledger.state(index).tags for index in range(len(ledger.collection))]
         untagged = [index for index, tags in enumerate(now) if not tags and not ledger.steps.get(index)]
     if not untagged:
@@ -45,7 +45,11 @@ def propose(
         indexer.second_pass(np.concatenate([untagged, *examples]).astype(int), progress)
     if ledger.collection.one_tag:
         several = False
-    tagged = tag_items(given, evidence(names), several)
+    known = evidence(names)
+    tagged = tag_items(given, known, several)
+    bare = [names[tag] for tag in np.setdiff1d(range(len(names)), given.indices)]
+    if bare and known.names is None:
+        notice(f"With no example and no image-text model, Relook cannot learn {counted(bare, 'tag')}.")
     return {
         ledger.collection.items[i]: [
             names[t] for t in tagged.indices[tagged.indptr[i] : tagged.indptr[i + 1]]

@@ -88,6 +88,8 @@ class Log:
     def _explained(self, verb: str) -> Iterator[None]:
         try:
             yield
+        except sqlite3.ProgrammingError as error:
+            raise RelookError("The project is closed. Open it again with relook.open.") from error
         except (sqlite3.Error, OSError) as error:
             reason = getattr(error, "strerror", None) or error
             advice = "Pass --project with a folder that you can write to."
