@@ -8,6 +8,21 @@ import numpy as np
 from playwright.sync_api import expect
 
 from tests.gaze.live.trackers import OpenGazeServer, steadily
+from tests.web.driving import connect
+
+HOLD_DOTS = """() => {
+    const wait = setTimeout;
+    window.setTimeout = (leave, ms, ...rest) => {
+        const dot = document.querySelector(".gaze-dot");
+        if (dot?.style.animationDuration !== `${ms}ms`) return wait(leave, ms, ...rest);
+        window.held = {leave, sinceMs: performance.now()};
+    };
+}"""
+RELEASE_DOT = """() => {
+    const {leave, sinceMs} = window.held;
+    window.held = null;
+    setTimeout(leave, 600.5 + 2 * (performance.now() - sinceMs));
+}"""
 
 
 class Eyes:
@@ -33,18 +48,26 @@ class Eyes:
         self.page.wait_for_timeout(ms)
 
     def follow_dots(self):
+        """Each dot is held until the eyes have been on it for most of its time, however slow the machine."""
+        self.page.evaluate(HOLD_DOTS)
         expect(self.page.locator(".gaze-stage")).to_be_visible()
-        find = """() => document.querySelector(".gaze-stage")
-            && (document.querySelector(".gaze-dot")?.getBoundingClientRect().toJSON() ?? "wait")"""
-        while dot := self.page.evaluate(find):
-            if dot != "wait":
-                self.aim(dot["x"] + dot["width"] / 2, dot["y"] + dot["height"] / 2)
-            self.page.wait_for_timeout(100)
+        while True:
+            self.page.wait_for_function("() => window.held || !document.querySelector('.gaze-stage')")
+            if not self.page.evaluate("Boolean(window.held)"):
+                return
+            self.aim(*centre(self.page.locator(".gaze-dot")))
+            self.page.evaluate(RELEASE_DOT)
 
 
 def centre(locator):
     box = locator.bounding_box()
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def load_speech_model(url):
+    """From a cold cache this takes long enough for a recorded voice to have finished."""
+    with connect(url) as http:
+        http.post("api/voice/prepare", json={}, timeout=600).raise_for_status()
 
 
 def near(first, second, pixels):

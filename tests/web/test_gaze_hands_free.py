@@ -8,7 +8,7 @@ import relook
 from benchmarks.common import DATA
 from tests.speech.voices import spoken
 from tests.web.driving import card, open_review, shown_files
-from tests.web.gazing import tracked
+from tests.web.gazing import load_speech_model, tracked
 from tests.web.microphone import listening_page, turn_on
 
 COUNT_WORDS = """() => {
@@ -44,6 +44,7 @@ def test_a_page_is_corrected_and_saved_by_gaze_and_voice_alone(command, new_page
     with tracked(page, recorded_fixations(), rate_hz=500) as (eyes, tracker):
         options = ("--features", photos.features, "--page-size", 12, "--gaze", tracker.source)
         review = command("review", photos.tags_file, *options)
+        load_speech_model(review.url)
         open_review(page, review.url)
         assert sorted(shown_files(page)) == sorted(first_page)
         page_id = page.locator("#cards").get_attribute("data-page")

@@ -14,7 +14,7 @@ from relook.study.report import write_report
 from relook.study.sitting import Sitting
 from relook.web.study import study_app
 from tests.speech.voices import spoken
-from tests.web.gazing import tracked
+from tests.web.gazing import load_speech_model, tracked
 from tests.web.microphone import listening_page
 from tests.web.photos import write_tags
 
@@ -92,7 +92,9 @@ def test_an_implicit_task_takes_a_click_a_word_and_the_trackers_gaze(
     # The microphone is open during the dots, so the word is repeated until well after them.
     page = listening_page(new_page, tmp_path, *[spoken("green")] * 40, gap_s=2)
     with tracked(page) as (eyes, gazepoint), open_tracker(gazepoint.source) as tracker:
-        page.goto(served(study_app(at_task(2), tracker)).url)
+        url = served(study_app(at_task(2), tracker)).url
+        load_speech_model(url)
+        page.goto(url)
         page.get_by_role("button", name="Start").click()
         eyes.follow_dots()
         wanted = green(page)[0]

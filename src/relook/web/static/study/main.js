@@ -89,8 +89,8 @@ async function showBoard() {
 async function begin() {
   if (state.variant !== "baseline") {
     microphone.mode = "open";
-    await prepare();
     await microphone.open();
+    await prepare();
   }
   if (state.variant === "implicit" && !gaze.state?.stand_in) await gaze.checkDots();
   begun = state.task;
