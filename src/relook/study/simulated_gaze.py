@@ -47,7 +47,9 @@ class Looks:
     @classmethod
     def recorded(cls, folder: Path) -> Self:
         """From a study's `fixations.csv` and `items.csv`, as `relook gaze train` takes them."""
-        passed, chosen, places = [], [], []
+        passed: list[FloatArray] = []
+        chosen: list[FloatArray] = []
+        places = []
         for viewing in read_viewings(folder / "fixations.csv", folder / "items.csv", labelled=True):
             fixations, on = viewing.fixations, viewing.fixation_items
             lengths_ms = np.nan_to_num(fixations.duration_ms, nan=USUAL_FIXATION_MS)
