@@ -72,24 +72,31 @@ def selections(trial, random):
     return {label: summary([gains(trial, images) for images in draws]) for label, draws in sets.items()}
 
 
+def offset(trial, person, images, shift=0):
+    points = [trial.viewings[image][person] + shift for image in images]
+    maps = [trial.scene("cold", image).universal for image in images]
+    drift = saliency.find_shift(maps, points, OSIE_DEGREE_PX, [(800, 600)] * len(images))
+    return np.array([drift.dx, drift.dy]), drift.clear
+
+
+def with_offsets_subtracted(trial, images):
+    """As `calibrate` does by default. The test images' fixations stay as the tracker reported them."""
+    moves = {person: np.multiply(*offset(trial, person, images)) for person in trial.split.people}
+    moved = {image: {who: xy - moves[who] for who, xy in trial.viewings[image].items()} for image in images}
+    return replace(trial, viewings={**trial.viewings, **moved})
+
+
 def drift_errors(trial, random):
     """In degrees: a 2-degree shift on 10 images, less the person's own offset on the other test images."""
-
-    def found(person, images, shift):
-        points = [trial.viewings[image][person] + shift for image in images]
-        maps = [trial.scene("cold", image).universal for image in images]
-        drift = saliency.find_shift(maps, points, OSIE_DEGREE_PX, [(800, 600)] * len(images))
-        return np.array([drift.dx, drift.dy]), drift.clear
-
     errors = []
     for person in trial.split.people:
         images = random.permutation([i for i in trial.split.test if person in trial.viewings[i]])
-        own, _ = found(person, images[100:], 0)
+        own, _ = offset(trial, person, images[100:])
         for ten in images[:100].reshape(10, 10):
             angle = random.uniform(0, 2 * np.pi)
             shift = 2 * OSIE_DEGREE_PX * np.array([np.cos(angle), np.sin(angle)])
-            (offset, clear), (_, false_alarm) = found(person, ten, shift), found(person, ten, 0)
-            errors.append([np.linalg.norm(offset - own - shift) / OSIE_DEGREE_PX, clear, false_alarm])
+            (found, clear), (_, false_alarm) = offset(trial, person, ten, shift), offset(trial, person, ten)
+            errors.append([np.linalg.norm(found - own - shift) / OSIE_DEGREE_PX, clear, false_alarm])
     return errors
 
 
@@ -105,9 +112,12 @@ def other_study(trial, random):
     test = [image for image in viewings if image in trial.split.test]
     other = replace(trial, split=replace(trial.split, people=shared.observers, test=test), viewings=viewings)
     pool = [i for i in viewings if i not in test and len(viewings[i]) == len(shared.observers)]
-    sets = {"10 chosen": [informative(trial, "cold", pool, 10)]}
+    chosen = informative(trial, "cold", pool, 10)
+    sets = {"10 chosen": [chosen]}
     sets |= {f"{n} random": [random.permutation(pool)[:n] for _ in range(DRAWS)] for n in (1, 10)}
-    return {label: summary([gains(other, images) for images in draws]) for label, draws in sets.items()}
+    found = {label: summary([gains(other, images) for images in draws]) for label, draws in sets.items()}
+    corrected = with_offsets_subtracted(other, chosen)
+    return found | {"10 chosen, clear offsets subtracted": summary([gains(corrected, chosen)])}
 
 
 def measure(fold):

@@ -53,44 +53,35 @@ def pictures(tmp_path):
 def test_recording_saves_fixations_in_image_pixels_and_repeats_a_lost_image(
     page, command, pictures, tmp_path
 ):
-    out, shown = tmp_path / "fixations.csv", []
+    out, held = tmp_path / "fixations.csv", []
     with tracked(page) as (eyes, tracker):
-        options = (
-            "--images",
-            pictures,
-            "--out",
-            out,
-            "--observer",
-            "ada",
-            "--seconds",
-            2,
-            "--gaze",
-            tracker.source,
-        )
-        recorder = command("saliency", "record", *options, stderr=subprocess.PIPE)
+        options = ("--images", pictures, "--out", out, "--observer", "ada", "--gaze", tracker.source)
+        recorder = command("saliency", "record", *options, "--seconds", 2, stderr=subprocess.PIPE)
         page.goto(recorder.url)
+        # Requests are held back until the eyes are in place, however slow the machine.
+        page.route("**/api/record/images/0", lambda route: held.append(route), times=1)
         page.get_by_role("button", name="Start").click()
-        for lost in (True, False, False):
+        page.route("**/api/record", lambda route: held.append(route), times=1)
+        while not held:
             expect(page.locator(".gaze-cross")).to_be_visible()
-            assert page.evaluate("Boolean(document.fullscreenElement)")
-            eyes.place = (0.5, 0.5)
-            picture = page.locator(".gaze-stage img")
-            box = picture.bounding_box()
-            shown.append(round(box["width"] / box["height"], 2))
-            eyes.aim(box["x"] + 0.25 * box["width"], box["y"] + 0.75 * box["height"])
-            if lost:
-                eyes.place = None
-            picture.wait_for(state="detached")
-            eyes.place = (0.5, 0.5)
+        assert page.evaluate("Boolean(document.fullscreenElement)")
+        eyes.place = None
+        held.pop().continue_()
+        while not held:
+            page.wait_for_timeout(100)
+        width, height = page.viewport_size["width"], page.viewport_size["height"]
+        eyes.aim(width / 2 - height / 8, 0.75 * height)
+        held.pop().continue_()
         expect(page.locator("#words")).to_contain_text("2 of 2 images are saved")
         assert "relook saliency calibrate" in recorder.process.communicate(timeout=60)[1]
     assert recorder.process.returncode == 0
-    assert shown == [0.5, 1.33, 0.5]
     with out.open() as table:
-        rows = sorted(csv.DictReader(table), key=lambda row: float(row["duration_ms"]))
+        rows = list(csv.DictReader(table))
+    assert [rows[0]["image"], rows[-1]["image"]] == ["wide.png", "tall.png"]  # The lost one came again, last.
+    rows.sort(key=lambda row: float(row["duration_ms"]))
     longest = {(row["image"], row["observer"]): (float(row["x"]), float(row["y"])) for row in rows}
     assert longest == {
-        ("wide.png", "ada"): pytest.approx((80, 180), abs=2),
+        ("wide.png", "ada"): pytest.approx((130, 180), abs=2),
         ("tall.png", "ada"): pytest.approx((50, 300), abs=2),
     }
 
