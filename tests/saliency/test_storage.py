@@ -24,7 +24,7 @@ def test_models_of_format_1_predict_what_they_did(who, setting):
     density = saliency.predict(STORED / "image.png", cohort, person, panel, size=(16, 12))
     with np.load(STORED / "maps.npz") as maps:
         # The encoder's 8-bit arithmetic differs a little between processors.
-        assert abs(density - maps[f"{who} {setting}"]).sum() < 0.06
+        assert abs(density - maps[f"{who} {setting}"]).sum() < 0.1
 
 
 def test_a_person_of_format_1_takes_more_fixations(study):

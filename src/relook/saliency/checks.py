@@ -22,7 +22,7 @@ def listed(names: Sequence[str], most: int = 8) -> str:
 
 
 def inside(xy: FloatArray, size: FloatArray | tuple[int, int]) -> BoolArray:
-    return ((xy >= 0) & (xy <= size)).all(axis=1)
+    return np.all((xy >= 0) & (xy <= size), axis=1)
 
 
 def attach(

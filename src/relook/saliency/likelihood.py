@@ -125,9 +125,8 @@ def _climb(
     precision = np.linalg.inv(covariance) + earlier.information
 
     def height(w: FloatArray) -> float:
-        return sum(viewing.log_likelihood(w) for viewing in viewings) + w @ (
-            earlier.score - precision @ w / 2
-        )
+        believed = float(w @ (earlier.score - precision @ w / 2))
+        return believed + sum(viewing.log_likelihood(w) for viewing in viewings)
 
     best = height(weights)
     for _ in range(MAX_STEPS):

@@ -157,7 +157,7 @@ class TensorResidual:
             for held in (fold == number for number in range(self.folds)):
                 factors = tensor.fit(inputs[~held], outputs[~held], rank, ridge, self.max_sweeps)
                 for index, residual in zip(
-                    np.flatnonzero(held), tensor.apply(inputs[held], factors), strict=True
+                    np.flatnonzero(held).tolist(), tensor.apply(inputs[held], factors), strict=True
                 ):
                     scene, xy = seen[index]
                     gains[index] += _scores(

@@ -60,7 +60,7 @@ def find_shift(
         ((coarse - best) ** 2).sum(axis=1) * rivals
     )
     error = float(np.sqrt(variance / 2))
-    before, after = sum(view.log_likelihoods(np.array([(0, 0), best])) for view in views)
+    before, after = np.sum([view.log_likelihoods(np.array([(0, 0), best])) for view in views], axis=0)
     count = sum(len(view.xy) for view in views)
     gain = float(after - before) / count / np.log(2)
     clear = bool(np.linalg.norm(best) > USUAL_DEGREES + 2 * error and gain > 0.2)

@@ -17,7 +17,7 @@ def map_files(sources: Sequence[Path], folder: Path) -> dict[Path, Path]:
     """Each image's .npy file. It is an error if one map would replace another, or an overlay an image."""
     if folder.exists() and not folder.is_dir():
         raise RelookError(f"{folder} is a file. Pass a folder as --out.")
-    targets = {}
+    targets: dict[Path, Path] = {}
     for source in sources:
         found = list_images(source) if source.is_dir() else {source.name: source}
         targets |= {path: (folder / name).with_suffix(".npy") for name, path in found.items()}

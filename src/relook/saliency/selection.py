@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -17,7 +18,7 @@ def most_informative(informations: Sequence[FloatArray], covariance: FloatArray,
 
     `informations` are the images' Fisher informations a fixation, and `covariance` is the weights' prior.
     """
-    typical = sum(informations) / len(informations)
+    typical = reduce(np.add, informations) / len(informations)
     precision = np.linalg.inv(covariance)
     typical = typical + 1e-3 * np.diag(typical.diagonal() + 1e-6)
     # An image that promises far more than the usual, in some direction, is one that the universal map gets
