@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from scipy.stats import gmean
@@ -76,16 +77,9 @@ def without_feedback(tagged: Tagged) -> dict:
 
 
 def approximate(tagged: Tagged) -> dict:
-    """Neighbours are found as in a very large collection, in cells that are small beside this one."""
-    before = neighbours.EXACT_UP_TO, neighbours.CELL_SIZE
-    neighbours.EXACT_UP_TO, neighbours.CELL_SIZE = (
-        0,
-        min(neighbours.CELL_SIZE, len(read_tags(tagged.tags)) // 6),
-    )
-    try:
+    """Neighbours are found as in a very large collection."""
+    with patch.object(neighbours, "EXACT_UP_TO", 0):
         return reviewed(tagged)
-    finally:
-        neighbours.EXACT_UP_TO, neighbours.CELL_SIZE = before
 
 
 def cleanlab(tagged: Tagged, mode: str) -> dict:
@@ -133,7 +127,8 @@ def best_cleanlab(runs: dict[str, dict]) -> dict:
 
 def print_tables(results: dict[str, dict[str, dict]]) -> None:
     ratios = {
-        name: runs["relook"]["wasted"] / best_cleanlab(runs)["wasted"] for name, runs in results.items()
+        name: max(runs["relook"]["wasted"], 1) / best_cleanlab(runs)["wasted"]
+        for name, runs in results.items()
     }
     columns = [run for run in RUNS if not run.startswith("seed")]
     print_table(

@@ -11,7 +11,8 @@ SHARPNESS = 20.0
 TWIN_GAP = 0.08
 """Near-duplicates have a cosine within this of 1, and are far closer than neighbours usually are."""
 EXACT_UP_TO = 12_000
-CELL_SIZE = 1_500
+CELL_SIZE = 800
+CUTS = 2
 _MOST_BRANCHES = 32
 
 
@@ -82,14 +83,26 @@ def _nearest(vectors: FloatArray) -> tuple[IntArray, FloatArray]:
     rows = np.arange(len(vectors), dtype=np.int32)
     found = np.repeat(rows[:, None], COUNT, axis=1)
     cosines = np.full(found.shape, -1, np.float32)
-    exact = len(rows) <= EXACT_UP_TO
-    for cell in [rows] if exact else _cells(vectors, rows, np.random.default_rng(0)):
-        members, width = vectors[cell], min(COUNT, len(cell) - 1)
-        for part in pieces(len(cell) if width > 0 else 0, 256):
-            distance = -members[part] @ members.T
-            np.fill_diagonal(distance[:, part], np.inf)
-            best = np.argpartition(distance, width - 1, axis=1)[:, :width]
-            best = np.take_along_axis(best, np.take_along_axis(distance, best, 1).argsort(axis=1), 1)
-            found[cell[part], :width] = cell[best]
-            cosines[cell[part], :width] = -np.take_along_axis(distance, best, 1)
+    if len(rows) <= EXACT_UP_TO:
+        _improve(vectors, rows, found, cosines)
+        return found, cosines
+    # Doubtful items lie on the cells' borders, so the collection is cut up more than once.
+    for seed in range(CUTS):
+        for cell in _cells(vectors, rows, np.random.default_rng(seed)):
+            _improve(vectors, cell, found, cosines)
     return found, cosines
+
+
+def _improve(vectors: FloatArray, cell: IntArray, found: IntArray, cosines: FloatArray) -> None:
+    """Merge into `found` and `cosines` what a search within one cell, whose rows are sorted, finds."""
+    members, width = vectors[cell], min(COUNT, len(cell) - 1)
+    for part in pieces(len(cell) if width > 0 else 0, 256):
+        distance, rows = -members[part] @ members.T, cell[part]
+        np.fill_diagonal(distance[:, part], np.inf)
+        best = np.argpartition(distance, width - 1, axis=1)[:, :width]
+        # An old neighbour that lies in this cell has just been weighed again.
+        again = cell.take(np.searchsorted(cell, found[rows]), mode="clip") == found[rows]
+        near = np.hstack([-np.take_along_axis(distance, best, 1), np.where(again, -1, cosines[rows])])
+        order = np.argsort(-near, axis=1)[:, :COUNT]
+        found[rows] = np.take_along_axis(np.hstack([cell[best], found[rows]]), order, 1)
+        cosines[rows] = np.take_along_axis(near, order, 1)

@@ -20,7 +20,7 @@ class Shifts(NamedTuple):
     high: float
 
 
-ONE_TAG = Shifts(-1.4, 0.0, 1.3), Shifts(-0.5, 0.1, 0.7)
+ONE_TAG = Shifts(-1.3, 0.2, 2.0), Shifts(-0.5, 0.2, 1.1)
 SEVERAL_TAGS = Shifts(-1.2, 0.4, 1.6), Shifts(-0.2, 0.6, 1.5)
 """Before any decision, and after many. With several tags an item, habitual mistakes hide better."""
 HALF_LEARNED = 12.0
