@@ -6,7 +6,7 @@ import soundfile
 from relook.speech.audio import RATE_HZ
 
 
-def listening_page(new_page, folder, *clips, gap_s=1.0):
+def listening_page(new_page, folder, *clips, gap_s=1.5):
     """The clips play once, from when the microphone is opened, with a quiet room before and after each."""
     sound = np.concatenate([np.pad(clip, (round(gap_s * RATE_HZ), 0)) for clip in (*clips, np.zeros(1))])
     room = np.random.default_rng(0).normal(0, 1e-4, len(sound))

@@ -15,6 +15,8 @@ from tests.web.driving import Visitor, card, open_review, save, shown_files
 from tests.web.microphone import listening_page, turn_on
 
 FAKE_MICROPHONE = "--use-fake-device-for-media-stream"
+# Chromium has no flag that takes its microphones away.
+NO_DEVICE = "navigator.mediaDevices.getUserMedia = () => Promise.reject({name: 'NotFoundError'})"
 
 
 @pytest.fixture
@@ -139,11 +141,7 @@ def test_a_card_whose_speech_is_still_being_heard_is_not_confirmed_by_a_save(
     ("flags", "script", "message"),
     [
         ((FAKE_MICROPHONE, "--deny-permission-prompts"), "", "The microphone was refused"),
-        (
-            (f"{FAKE_MICROPHONE}=device-count=0", "--use-fake-ui-for-media-stream"),
-            "",
-            "No microphone was found",
-        ),
+        ((), NO_DEVICE, "No microphone was found"),
         ((), "Object.defineProperty(window, 'isSecureContext', {value: false})", "localhost or over HTTPS"),
     ],
 )

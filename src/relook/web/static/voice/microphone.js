@@ -23,6 +23,22 @@ function joined(frames) {
   return all;
 }
 
+/** The worklet comes first, or what is said while a busy server sends it would be lost. @param {AudioContext} context */
+async function streamFor(context) {
+  try {
+    await context.audioWorklet.addModule(new URL("./worklet.js", import.meta.url));
+    return await navigator.mediaDevices.getUserMedia(WANTED);
+  } catch (error) {
+    throw new Error(REASONS[error.name] ?? `The microphone could not be opened (${error.message}).`);
+  }
+}
+
+/** @param {{stream: MediaStream, context: AudioContext}} live */
+function shut({ stream, context }) {
+  for (const track of stream.getTracks()) track.stop();
+  context.close();
+}
+
 /**
  * Events, with their `detail`: "level" (0 to 1), "speechstart" ({startMs}), then "utterance" (Utterance) or
  * "overlong", and "lost" (a message).
@@ -40,34 +56,26 @@ export class Microphone extends EventTarget {
     this.close();
     if (!window.isSecureContext) throw new Error(INSECURE);
     const closings = this.#closings;
-    const stream = await navigator.mediaDevices.getUserMedia(WANTED).catch((error) => {
-      throw new Error(REASONS[error.name] ?? `The microphone could not be opened (${error.message}).`);
-    });
-    if (closings !== this.#closings) return stream.getTracks().forEach((track) => track.stop());
     const context = new AudioContext();
+    const stream = await streamFor(context).catch((error) => {
+      context.close();
+      throw error;
+    });
+    if (closings !== this.#closings) return shut({ stream, context });
     const utterances = new Utterances({
       start: (startMs) => this.#emit("speechstart", { startMs }),
       end: (cut) => this.#ended(cut, context.sampleRate),
     });
-    const live = (this.#live = { stream, context, utterances });
     stream.getAudioTracks()[0].addEventListener("ended", () => {
       this.close();
       this.#emit("lost", "The microphone was disconnected.");
     });
-    try {
-      await context.audioWorklet.addModule(new URL("./worklet.js", import.meta.url));
-    } catch (error) {
-      if (live !== this.#live) return;
-      this.close();
-      throw new Error(`The microphone could not be started (${error.message}).`);
-    }
-    if (live === this.#live) this.#connect(live);
+    this.#connect((this.#live = { stream, context, utterances }));
   }
 
   close() {
     this.#closings += 1;
-    this.#live?.stream.getTracks().forEach((track) => track.stop());
-    this.#live?.context.close();
+    if (this.#live) shut(this.#live);
     this.#live = null;
     this.#emit("level", 0);
   }
