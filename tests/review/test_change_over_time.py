@@ -168,3 +168,49 @@ def test_with_own_vectors_an_exclusion_follows_a_rename_but_not_to_a_copy_that_s
     write_tags(tmp_path, dict.fromkeys(["moved.png", "kept.png"], ("cat",)))
     with relook.open(tmp_path / "tags.csv", features=np.eye(2)) as project:
         assert project.excluded() == {"moved.png"}
+
+
+def test_a_rename_does_not_bring_back_a_tag_that_the_source_has_dropped_since(sample):
+    with sample.open() as project:
+        project.rename_tags({"dog": "hound"})
+    write_tags(sample.folder, sample.given | {"000.png": ["cat"], "001.png": []})
+    with sample.open() as project:
+        assert [project.tags()[file] for file in ("000.png", "001.png", "004.png")] == [
+            ["cat"],
+            [],
+            ["hound"],
+        ]
+
+
+def test_undo_after_a_re_import_asks_about_the_tag_that_the_source_has_now(sample):
+    with sample.open() as project:
+        project.revise("000.png", ["cat"])
+    write_tags(sample.folder, sample.given | {"000.png": ["owl"]})
+    with sample.open() as project:
+        project.review().undo()
+        cards = [card for card in project.suspects(1000) if card.item == "000.png"]
+    assert [(card.tag, card.problem) for card in cards] == [("owl", "wrong")]
+
+
+def test_undo_after_an_export_in_place_never_gives_an_image_a_second_tag(sample):
+    with sample.open() as project:
+        project.revise("000.png", ["cat"], reviewer="ana")
+        project.revise("010.png", ["dog"], reviewer="cy")
+        project.export(in_place=True)
+    with sample.open() as project:
+        project.revise("000.png", ["emu"], reviewer="ben")
+        for name in ("ana", "cy"):
+            project.review(reviewer=name).undo()
+    write_tags(sample.folder, sample.given | {"000.png": ["cat"], "010.png": ["cat"]})
+    with sample.open() as project:
+        assert [project.tags()[file] for file in ("000.png", "010.png")] == [["emu"], ["cat"]]
+
+
+def test_a_name_that_was_freed_and_used_again_outlives_an_export_in_place(sample):
+    write_tags(sample.folder, sample.given | {"000.png": ["cat", "dog"]})
+    with sample.open() as project:
+        project.rename_tags({"cat": "lion"})
+        project.rename_tags({"dog": "cat"})
+        project.export(in_place=True)
+    with sample.open() as project:
+        assert set(project.tags()["000.png"]) == {"lion", "cat"}

@@ -40,9 +40,10 @@ def replay(source: tuple[str, ...], steps: Iterable[tuple[Action, Decision]], on
             state.tags = state.tags or decision.after
             state.machine = set(decision.after) - set(source)
         elif decision.answer == "renamed":
-            _rename(state, decision, action.renamed)
+            _rename(state, decision, action.renamed, source)
         elif decision.answer == "restored":
-            state.tags = carry_over(state.tags, decision.before, decision.after)
+            if not one_tag or state.tags == decision.before:
+                state.tags = carry_over(state.tags, decision.before, decision.after)
         else:
             _answer(state, action, decision, one_tag)
     if one_tag:
@@ -96,9 +97,11 @@ def _answer(state: ItemState, action: Action, decision: Decision, one_tag: bool)
         state.machine.discard(tag)
 
 
-def _rename(state: ItemState, decision: Decision, renamed: dict[str, str]) -> None:
+def _rename(state: ItemState, decision: Decision, renamed: dict[str, str], source: tuple[str, ...]) -> None:
     old = state.tags
-    state.tags = carry_over(old, decision.before, decision.after)
+    # A tag that the source has dropped since must not come back under its new name.
+    held = {*source, *old, *(renamed.get(tag, tag) for tag in old)}
+    state.tags = tuple(tag for tag in carry_over(old, decision.before, decision.after) if tag in held)
     # Where two tags merge, "not Dog" says nothing against a "dog" that is still there.
     state.verdicts = {
         renamed.get(tag, tag): verdict

@@ -35,7 +35,7 @@ class Ledger:
         self.touched: list[int] = []
         """Items in the order that their state changed, for those who follow along."""
         self.reshaped = 0
-        """Rises when tags change by other means than a verdict, so that rankers must start anew."""
+        """Rises when tags are renamed or come from the tagger, so that rankers must start anew."""
         self._several_machine_tags = False
         self.sync()
 
@@ -88,12 +88,10 @@ class Ledger:
         subject = action
         if action.undoes is not None:
             subject = self.standing.pop(action.undoes)
-            for index, decision in self.located(subject):
-                if decision.changes_tags and self.steps[index][-1][0] is not subject:
-                    self.reshaped += 1  # Later decisions saw tags that the item now never had.
+            for index, _ in self.located(subject):
                 self.steps[index] = [step for step in self.steps[index] if step[0] is not subject]
                 touched.add(index)
-        if subject.kind in ("rename", "tagging") or (action.kind == "undo" and action.decisions):
+        if subject.kind in ("rename", "tagging"):
             self.reshaped += 1
         self.changed_at.update(dict.fromkeys(touched, action.id))
         return touched
@@ -134,6 +132,7 @@ class Ledger:
                         for index, d in self.located(action)
                         if d.changes_tags
                         and set(self.collection.tags[index]) == set(d.after) != set(d.source)
+                        and (not self.one_tag or self.state(index).tags == d.after)
                     ]
                 )
                 log.append(Action("undo", reviewer, restored, undoes=action.id))

@@ -76,7 +76,9 @@ class Queue:
     def sync(self) -> None:
         """Catch up with the log."""
         self.ledger.sync()
-        if self._reshaped != self.ledger.reshaped:
+        if self._reshaped != self.ledger.reshaped or any(
+            map(self._came_otherwise, self.ledger.touched[self._followed :])
+        ):
             self._start_anew()
         touched = set(self.ledger.touched[self._followed :])
         self._followed = len(self.ledger.touched)
@@ -86,6 +88,11 @@ class Queue:
             rows = np.concatenate([kept, fresh])
             self.rows = rows[np.lexsort((rows["tag"], rows["item"], rows["action"]))]
             self._feedback = None
+
+    def _came_otherwise(self, index: int) -> bool:
+        """An undo may uncover other tags than `given` holds, if the source or a colleague changed them."""
+        row = self.given.indices[self.given.indptr[index] : self.given.indptr[index + 1]]
+        return {self.vocabulary[tag] for tag in row} != set(self.ledger.states[index].tags_before_review())
 
     def _start_anew(self) -> None:
         ledger = self.ledger
