@@ -55,7 +55,7 @@ class PicsomRanker:
         units = [_units_on_map(name, feature, levels, rng) for name, feature in features.items()]
         self._units = np.array(units, np.int32).reshape(len(units), items).T
         """Shape (items, maps)."""
-        self._described = (self._units >= 0).all(axis=1) & bool(units)
+        self._described = np.asarray((self._units >= 0).all(axis=1) & bool(units))
         self.learn(Feedback())
 
     def learn(self, feedback: Feedback) -> None:
@@ -105,7 +105,7 @@ class PicsomRanker:
         tags = range(self._by_tag.shape[1]) if tag is None else range(self._by_tag.shape[1])[tag : tag + 1]
         judged = set(self._feedback.tags.tolist())
         lacking = np.flatnonzero(self._cards.may_lack)
-        found = [np.empty((4, 0))]
+        found: list[FloatArray] = [np.empty((4, 0))]
         for each in tags:
             carrying = self._by_tag.indices[self._by_tag.indptr[each] : self._by_tag.indptr[each + 1]]
             found.append(

@@ -26,7 +26,7 @@ def read_aliases(path: str | Path) -> dict[str, list[str]]:
 def by_tag(aliases: Mapping[str, str | Iterable[str]], tags: Collection[str]) -> dict[str, list[str]]:
     """The aliases under the tags' own spelling. Letter case matters only where two tags differ in it."""
     exact, folded = set(tags), {tag.casefold(): tag for tag in tags}
-    found = defaultdict(list)
+    found: dict[str, list[str]] = defaultdict(list)
     for name, said in aliases.items():
         tag = name if name in exact else folded.get(name.casefold(), name)
         found[tag] += [said] if isinstance(said, str) else said

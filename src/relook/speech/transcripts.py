@@ -86,6 +86,6 @@ def prompted(model: Whisper, language: str, prompt: str, any_clip: Encoded) -> O
     tokens = model.opening(language)
     if not prompt:
         return Opening(tokens)
-    reading = Transcripts(model, any_clip, Opening(*model.tokens([f"<|startofprev|>{prompt}"])))
+    reading = Transcripts(model, any_clip, Opening(model.tokens([f"<|startofprev|>{prompt}"])[0]))
     reading.open()
     return Opening(tokens, reading.past)

@@ -52,7 +52,7 @@ class Whisper:
         self.name = name
         self.multilingual = self.config["vocab_size"] >= 51865
         self.stops = [tokens[0] for tokens in self.tokens(_STOPS) if len(tokens) == 1]
-        self.end: int = self.tokenizer.token_to_id("<|endoftext|>")
+        self.end = self.tokens(["<|endoftext|>"])[0][0]
 
     def tokens(self, texts: Sequence[str]) -> list[Tokens]:
         return [tuple(self.tokenizer.encode(text, add_special_tokens=False).ids) for text in texts]
