@@ -23,6 +23,7 @@ from relook.saliency.panel import with_panel
 from relook.saliency.person import Person
 from relook.saliency.pictures import ImageLike, Images, Picture, Size, all_pictures
 from relook.saliency.scene import Scene
+from relook.saliency.threads import one_blas_thread
 
 SELECTIONS = ("information", "objects", "random")
 
@@ -90,9 +91,10 @@ def predict_all(
     looks = panel_looks(panel, pictures, person.name if person else None)
     degrees = person.diagonal_degrees if person else None
     for name, scene in _scenes(cohort, pictures, looks, pixels_per_degree, progress, degrees):
-        density = _personal(scene, person, cohort) if person else scene.universal
         width, height = size or scene.frame.size
-        full = grids.resize(density, (height, width))
+        with one_blas_thread():
+            density = _personal(scene, person, cohort) if person else scene.universal
+            full = grids.resize(density, (height, width))
         yield name, full / np.float32(full.sum(dtype=np.float64))
 
 
@@ -108,6 +110,7 @@ def _personal(scene: Scene, person: Person, cohort: Cohort) -> FloatArray:
     return personaliser(person.method).predict(scene, person.weights, person.members, cohort.prior)
 
 
+@one_blas_thread()
 def select(
     images: Images,
     n: int,
@@ -175,6 +178,7 @@ def _members(panel: Mapping[str, Looks]) -> list[str]:
     return sorted({member for looks in panel.values() for member in looks})
 
 
+@one_blas_thread()
 def calibrate(
     fixations: Fixations,
     images: Images,

@@ -16,6 +16,7 @@ from relook.saliency.pictures import Picture
 from relook.saliency.prior import Prior
 from relook.saliency.scene import Frame, Scene
 from relook.saliency.storage import Arrays, digest, prefixed, read_model, under, write_model
+from relook.saliency.threads import one_blas_thread
 from relook.saliency.traits import central
 
 SHIPPED = Path(__file__).with_name("osie.safetensors")
@@ -77,6 +78,7 @@ class Cohort:
         shape, degrees = self.encoder.map_shape(picture), diagonal_degrees or self.diagonal_degrees
         return self._recent(picture, frame_for(picture.size, shape, pixels_per_degree, degrees))
 
+    @one_blas_thread()
     def _scene(self, picture: Picture, frame: Frame) -> Scene:
         features = self.reduction(self.encoder(picture))
         universal = universal_map(self.heads, features, frame)
