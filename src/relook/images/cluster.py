@@ -98,7 +98,9 @@ def _connected(address: str) -> Iterator[Any]:
         import ray
         import ray.data
     except ImportError as error:
-        raise RelookError('--ray needs an extra: pip install "relook[ray]".') from error
+        raise RelookError(
+            '--ray needs an extra. Run in Relook’s source folder: pip install ".[ray]"'
+        ) from error
     ours = not ray.is_initialized()
     try:
         if ours:

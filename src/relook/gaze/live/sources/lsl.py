@@ -45,7 +45,9 @@ class Lsl:
             if not os.environ.get("LSLAPICFG"):
                 pylsl.set_config_content(settings(host) if host else settings())
         except (ImportError, RuntimeError, AttributeError) as error:
-            raise RelookError("--gaze lsl needs a recent pylsl. Run: pip install 'relook[lsl]'") from error
+            raise RelookError(
+                "--gaze lsl needs a recent pylsl. In Relook’s source folder, run: pip install '.[lsl]'"
+            ) from error
         self._pylsl = pylsl
 
     def batches(self) -> Iterator[Batch]:
