@@ -31,7 +31,7 @@ def low_pass(surfaces: FloatArray, radius: int) -> FloatArray:
 def train_tree(vectors: FloatArray, levels: int) -> list[FloatArray]:
     """Each level's model vectors, (side, side, dimensions), from the top. Each is frozen in turn."""
     tree: list[FloatArray] = []
-    units = np.zeros(len(vectors), np.int64)
+    units: IntArray = np.zeros(len(vectors), np.int64)
     for _ in range(levels):
         level = _enlarged(tree[-1]) if tree else _principal_plane(vectors)
         for radius in np.linspace(min(len(level) // 2, 2 * BRANCHING) + 1, 2, _PASSES).round():
@@ -43,7 +43,7 @@ def train_tree(vectors: FloatArray, levels: int) -> list[FloatArray]:
 
 def best_units(tree: list[FloatArray], vectors: FloatArray) -> IntArray:
     """Each vector's best-matching unit on the bottom level, counted row by row."""
-    units = np.zeros(len(vectors), np.int64)
+    units: IntArray = np.zeros(len(vectors), np.int64)
     for level in tree:
         units = _best_below(level, vectors, units)
     return units

@@ -15,12 +15,12 @@ function looksSaved({ looks_at_random: atRandom, cards_seen: seen }) {
   return h("p", { id: "saved", class: "muted", title }, h("b", {}, `About ${count(atRandom - seen, "look")} saved`), " over a random order");
 }
 
-/** Less than this share of the errors is left, by the estimate, when an audit is suggested. */
-const NEARLY_DONE = 0.05;
+/** Less than this share of the errors is left, by the interval's upper end, when an audit is suggested. */
+const NEARLY_DONE = 0.1;
 
 function advice({ errors_left: left, errors_fixed: fixed, cards_seen: seen, audit }) {
   if (audit) return h("p", { id: "bound" }, audit);
-  const few = seen > 0 && left && left.estimate < Math.max(1, NEARLY_DONE * (fixed + left.estimate));
+  const few = seen > 0 && left && left.high <= Math.max(2, NEARLY_DONE * (fixed + left.high));
   return few && h("p", { id: "advice" }, "Few errors seem to be left. You can stop here, or make sure with an audit.");
 }
 
