@@ -211,3 +211,12 @@ def test_every_open_card_is_offered_once_whatever_the_collection(items, tags, wi
     for item, suggested in enumerate(ranker.suggest(np.arange(items), 3)):
         assert not cards.has(np.full(len(suggested), item), np.array(suggested, int)).any()
     assert len(ranker.examples(tags, 2)) <= 2
+
+
+def test_errors_left_rise_while_pages_hold_more_errors_than_were_foreseen():
+    made = world(1000, 4, wrong=0)
+    ranker = made.ranker()
+    top = ranker.top(48)
+    made.right[top.items] = np.roll(made.right[top.items], 1, axis=1)
+    ranker.learn(made.answers(top.items, top.tags))
+    assert ranker.errors_left().estimate > 100

@@ -1,7 +1,7 @@
 """What a ranker is told. Items and tags are indices here; names stay in the review."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -60,3 +60,7 @@ class Feedback:
     """The (item, tag) of cards set aside as unsure: closed, and no evidence. Shape (cards, 2)."""
     excluded: IntArray = field(default_factory=lambda: _none(np.int32))
     """Items that are junk or unreadable: they have no cards, and teach nothing."""
+
+    def part(self, verdicts: slice) -> "Feedback":
+        columns = ("items", "tags", "present", "asked", "sampled", "gaze")
+        return replace(self, **{name: getattr(self, name)[verdicts] for name in columns})

@@ -45,6 +45,7 @@ class DefaultRanker:
         self._feedback, self._odds = feedback, np.empty(0, np.float32)
         """The log-odds of the judge's cards, and minus infinity for those that are closed."""
         self._decided = np.empty(0, np.float32)
+        self._left: ErrorsLeft | None = None
         if judge := self._judge:
             closed = ~(judge.given | self._cards.may_lack[judge.items])
             if len(feedback.excluded):
@@ -137,15 +138,16 @@ class DefaultRanker:
         """For each tag, among its open cards."""
         expected = self._shares * self._unseen_errors()
         if judge := self._judge:
-            chances = expit(self._odds + np.float32(self._shifts().estimate))
-            expected = expected + np.bincount(judge.tags, chances, len(expected))
-        return expected
+            expected = expected + np.bincount(judge.tags, expit(self._odds), len(expected))
+        return expected * (self.errors_left().estimate / max(expected.sum(), 1e-30))
 
     def errors_left(self) -> ErrorsLeft:
-        return remaining.errors_left(self._odds, self._shifts(), self._unseen_errors())
-
-    def _shifts(self) -> remaining.Shifts:
-        return remaining.shifts(self._cards.one_tag, self._decided)
+        if self._left is None:
+            missed = remaining.unforeseen(*self._judge.foresight(self._feedback)) if self._judge else 0.0
+            self._left = remaining.errors_left(
+                self._odds, self._decided, self._cards.one_tag, missed, self._unseen_errors()
+            )
+        return self._left
 
     def _unseen_errors(self) -> float:
         """On the items that have no features yet."""

@@ -1,6 +1,7 @@
 """The log-odds that each card needs a change, from the experts' opinions and the decisions so far."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
+from copy import copy
 
 import numpy as np
 from scipy.special import expit
@@ -20,6 +21,7 @@ RELEARN_UP_TO = 12_000_000
 RELEARN_ROUNDS = 2
 RELEARN_EVERY = 0.015
 """Past that, one page hardly moves them: they wait for verdicts on this share of the items."""
+HELD_BACK = 48
 RIVAL_SPREAD = 0.7
 TAG_TRUST_SPREAD = 0.2
 ODDNESS = (0.1, 0.3)
@@ -65,15 +67,28 @@ class Judge:
         """The places of these cards, and which of them are ranked at all."""
         return places(self._keys, keys_of(self.row_of[items], tags))
 
-    def learn(self, feedback: Feedback) -> None:
+    def foresight(self, feedback: Feedback) -> tuple[FloatArray, FloatArray]:
+        """The latest cards' log-odds as judged without their verdicts, and their outcomes.
+
+        Once experts have learned a cluster's corrections, its errors look as if they had been plain.
+        """
+        asked = np.flatnonzero(feedback.asked)
+        start = asked[-HELD_BACK:][0] if len(asked) else 0
+        earlier, blind = feedback.part(slice(start)), copy(self)
+        if self._small:
+            blind.learn(earlier)
+        at, outcomes = self._outcomes(feedback.part(slice(start, None)))
+        return (blind.odds if self._small else self._weigh(*self._outcomes(earlier)))[at], outcomes
+
+    def _outcomes(self, feedback: Feedback) -> tuple[IntArray, FloatArray]:
         at, found = self.find(feedback.items, feedback.tags)
         changed = feedback.present[found] != self.given[at]
         # A tag that was changed unasked is an error that was sought out, so it says little about rates.
         asked = feedback.asked[found]
-        at, outcomes = (
-            at[asked],
-            np.where(changed, 1, GAZE_DOUBT * np.nan_to_num(feedback.gaze[found]))[asked],
-        )
+        return at[asked], np.where(changed, 1, GAZE_DOUBT * np.nan_to_num(feedback.gaze[found]))[asked]
+
+    def learn(self, feedback: Feedback) -> None:
+        at, outcomes = self._outcomes(feedback)
         if self._small:
             self.opinions, self._signs = self._first
             for _ in range(RELEARN_ROUNDS if len(feedback.items) or len(feedback.excluded) else 0):
