@@ -74,9 +74,9 @@ def test_each_is_refused_for_its_own_reason(tmp_path):
         sparse.truncate(3 * 2**30)
     (tmp_path / "deep" / ("d/" * 120)).mkdir(parents=True)
     cases["deep"] = (None, "deeper than the limit of 100")
-    run = subprocess.run(
-        [sys.executable, "-c", OPEN_EACH, *cases], cwd=tmp_path, capture_output=True, text=True
-    )
+    # A process inherits its parent's peak memory, so a small shell stands between it and the tests.
+    command = ["sh", "-c", '"$@"; exit $?', "sh", sys.executable, "-c", OPEN_EACH, *cases]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
     *lines, peak_mb = run.stdout.splitlines()
     assert [line for line, (_, reason) in zip(lines, cases.values(), strict=True) if reason not in line] == []

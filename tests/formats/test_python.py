@@ -91,7 +91,7 @@ def test_where_a_table_repeats_a_file_arrays_may_follow_its_rows_or_its_images(t
     collection = read(put(tmp_path, {"t.csv": "file,tag\na.jpg,x\na.jpg,y\n,x\nb.jpg,y\n"}) / "t.csv")
     for rows in ([[1, 0], [0, 1]], [[1, 0], [1, 1], [1, 1], [0, 1]]):
         assert formats.read_probabilities(rows, collection, ["x", "y"]).tolist() == [[1, 0], [0, 1]]
-        assert read_vectors(np.array(rows), collection).values.tolist() == [[1, 0], [0, 1]]
+        assert read_vectors(np.tile(rows, 2), collection).values.tolist() == [[1, 0, 1, 0], [0, 1, 0, 1]]
 
 
 def test_a_tables_rows_and_columns_are_matched_by_name(tmp_path):

@@ -177,3 +177,11 @@ def test_an_export_never_replaces_the_users_vectors(sample):
     with sample.open() as project, pytest.raises(relook.RelookError, match="own files"):
         project.export(sample.folder / "features.npy")
     assert np.array_equal(np.load(sample.folder / "features.npy"), sample.vectors)
+
+
+def test_the_list_of_changes_keeps_a_tag_with_a_semicolon_whole(sample, tmp_path):
+    with sample.open() as project:
+        project.revise("001.png", ["a;b", "c"])
+        project.export_changes(tmp_path / "changes.csv")
+    with relook.open(tmp_path / "changes.csv", ":memory:", tags_column="after", need_images=False) as changes:
+        assert changes.tags() == {"001.png": ["a;b", "c"]}

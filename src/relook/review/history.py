@@ -7,6 +7,7 @@ from typing import TextIO
 
 from relook.core.decisions import Action, Answer, Decision
 from relook.core.errors import RelookError, counted
+from relook.formats.table.cells import Style
 from relook.loading.spreadsheet import write_csv
 from relook.loading.text import read_lines
 from relook.review.ledger import Ledger
@@ -106,7 +107,15 @@ def write_changes(changes: list[Entry], to: Path | TextIO) -> None:
     if isinstance(to, Path) and to.is_file() and read_lines(to)[:1] not in ([], [",".join(CHANGES_HEADER)]):
         raise RelookError(f"{to} holds something other than a list of changes. Choose another name.")
     rows = (
-        (e.file, e.item, ";".join(e.before), ";".join(e.after), "yes" if e.excluded else "", e.reviewer, e.at)
+        (
+            e.file,
+            e.item,
+            Style().join(e.before),
+            Style().join(e.after),
+            "yes" if e.excluded else "",
+            e.reviewer,
+            e.at,
+        )
         for e in changes
     )
     write_csv(to, CHANGES_HEADER, rows)
