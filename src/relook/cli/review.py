@@ -94,15 +94,12 @@ def _names(given: Sequence[str]) -> list[str]:
 
 def _get_ready(project: "Project", ranker: str, vocabulary: Path | None, several: bool | None) -> None:
     """Do what must come before the first page, and start on the rest."""
-    from relook.loading.text import read_vocabulary
-
     if not project.vocabulary:
         raise RelookError("No image has a tag. Pass --vocabulary with a file of tags, one a line.")
     tags, tagged = project.collection.tags, {}
     with progress_bars() as progress:
         if not any(tags) or (vocabulary and not all(tags)):
-            names = read_vocabulary(vocabulary) if vocabulary else None
-            tagged = project.tag(names, several, keep=True, progress=progress)
+            tagged = project.tag(vocabulary, several, keep=True, progress=progress)
         if ranker != "default":
             project.prepare(ranker, progress)
     if count := sum(map(bool, tagged.values())):

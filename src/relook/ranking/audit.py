@@ -1,6 +1,5 @@
 """What a random sample of cards proves about the rest. Exact, and free of any model."""
 
-import math
 from bisect import bisect_left
 
 
@@ -19,15 +18,3 @@ def audit_bound(cards: int, sampled: int, found: int, confidence: float = 0.95) 
         return hypergeom.cdf(found, cards, found + left, sampled) <= 1 - confidence
 
     return bisect_left(range(1, cards - sampled + 1), True, key=ruled_out)
-
-
-def cards_needed(cards: int, rate: float, confidence: float = 0.95) -> int:
-    """How many random cards, all clean, show that under `rate` of `cards` are errors."""
-    from scipy.stats import hypergeom
-
-    errors = max(1, math.ceil(rate * cards))
-
-    def enough(sampled: int) -> bool:
-        return hypergeom.pmf(0, cards, errors, sampled) <= 1 - confidence
-
-    return bisect_left(range(cards), True, key=enough)

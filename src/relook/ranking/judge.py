@@ -10,8 +10,7 @@ from relook.core.arrays import BoolArray, FloatArray, IntArray
 from relook.core.evidence import Feedback
 from relook.ranking.beliefs import Beliefs, Lessons
 from relook.ranking.one_tag import OneTag
-from relook.ranking.open_cards import keys_of
-from relook.ranking.pairs import places
+from relook.ranking.open_cards import keys_of, places
 from relook.ranking.trust import Effect, Signs, error_odds
 
 MOST_CARDS = 1_200_000
@@ -74,11 +73,13 @@ class Judge:
         """
         asked = np.flatnonzero(feedback.asked)
         start = asked[-HELD_BACK:][0] if len(asked) else 0
-        earlier, blind = feedback.part(slice(start)), copy(self)
-        if self._small:
-            blind.learn(earlier)
+        earlier = feedback.part(slice(start))
         at, outcomes = self._outcomes(feedback.part(slice(start, None)))
-        return (blind.odds if self._small else self._weigh(*self._outcomes(earlier)))[at], outcomes
+        if not self._small:  # Its experts seldom know the latest verdicts.
+            return self._weigh(*self._outcomes(earlier))[at], outcomes
+        blind = copy(self)
+        blind.learn(earlier)
+        return blind.odds[at], outcomes
 
     def _outcomes(self, feedback: Feedback) -> tuple[IntArray, FloatArray]:
         at, found = self.find(feedback.items, feedback.tags)

@@ -14,10 +14,16 @@ def keys_of(items: IntArray, tags: IntArray) -> IntArray:
     return (np.asarray(items, np.int64) << _TAG_BITS) + tags
 
 
+def places(keys: IntArray, wanted: IntArray) -> tuple[IntArray, BoolArray]:
+    """Where the `wanted` that are among the sorted `keys` lie, and which of them those are."""
+    at = np.searchsorted(keys, wanted)
+    found = at < len(keys)
+    found[found] = keys[at[found]] == wanted[found]
+    return at[found], found
+
+
 def _among(keys: IntArray, sorted_keys: IntArray) -> BoolArray:
-    if not len(sorted_keys):
-        return np.zeros(np.shape(keys), bool)
-    return sorted_keys.take(np.searchsorted(sorted_keys, keys), mode="clip") == keys
+    return places(sorted_keys, keys)[1]
 
 
 class OpenCards:

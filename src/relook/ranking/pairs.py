@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from scipy.sparse import csr_array
 
-from relook.core.arrays import BoolArray, FloatArray, IntArray
+from relook.core.arrays import FloatArray, IntArray
 from relook.ranking.neighbours import pieces
 from relook.ranking.open_cards import keys_of
 
@@ -58,14 +58,6 @@ class WholeRows:
 
 def stretches(rows: int, tags: int) -> Iterator[slice]:
     return pieces(rows, max(1, min(CELLS_A_PIECE // tags, 16_384)))
-
-
-def places(keys: IntArray, wanted: IntArray) -> tuple[IntArray, BoolArray]:
-    """Where the `wanted` that are among the sorted `keys` lie, and which of them those are."""
-    at = np.searchsorted(keys, wanted)
-    found = at < len(keys)
-    found[found] = keys[at[found]] == wanted[found]
-    return at[found], found
 
 
 class Pairs:

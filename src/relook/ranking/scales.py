@@ -4,7 +4,7 @@ An expert that knows nothing here, such as the name "c17", ends up flat, and so 
 """
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from relook.core.arrays import BoolArray, FloatArray, IntArray
 
@@ -14,14 +14,9 @@ STRAY_SHARE = 0.05
 TOLERATED_BIAS = 1.0
 
 
-def _softmax(scores: FloatArray) -> FloatArray:
-    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return powers / powers.sum(axis=-1, keepdims=True)
-
-
 def sharpness(scores: FloatArray, given: BoolArray) -> float:
     """The factor on rival tags' `scores`, shape (rows, rivals). With few rows it stays near 1."""
-    chances = np.array([_softmax(factor * scores)[given] for factor in FACTORS])
+    chances = np.array([softmax(factor * scores, axis=1)[given] for factor in FACTORS])
     fit = np.log((1 - STRAY_SHARE) * chances + STRAY_SHARE / scores.shape[1]).sum(axis=1)
     return float(FACTORS[np.argmax(fit - 2 * np.log(FACTORS + 0.1) ** 2)])
 
@@ -33,7 +28,7 @@ def gross_biases(scores: FloatArray, tags: IntArray, given: BoolArray, width: in
     """
     biases, counts = np.zeros(width, np.float32), np.bincount(tags[given], minlength=width)
     for _ in range(12):
-        wins = np.bincount(tags.ravel(), _softmax(scores + biases[tags]).ravel(), width)
+        wins = np.bincount(tags.ravel(), softmax(scores + biases[tags], axis=1).ravel(), width)
         biases += np.log((counts + 2) / (wins + 2))
     biases -= np.median(biases)
     return biases - np.clip(biases, -TOLERATED_BIAS, TOLERATED_BIAS)
