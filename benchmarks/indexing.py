@@ -52,7 +52,7 @@ def first_pass() -> None:
 
 
 def both_passes() -> None:
-    beside_plain_loop("both passes", sets.photos(1000), 8)
+    beside_plain_loop("both passes", sets.photos(2500), 8)
 
 
 def large() -> None:
